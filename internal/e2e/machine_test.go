@@ -1,4 +1,4 @@
-package main
+package e2e
 
 // These tests put a job on an unfriendly machine. Those that need root to make
 // one skip without it.

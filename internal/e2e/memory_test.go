@@ -1,4 +1,4 @@
-package main
+package e2e
 
 // These tests hold linemill to its memory bound, and to the system's limits.
 

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 // These tests watch the process from outside: its signals, children and memory.
 // Their deadlines only keep a failure from hanging; none judges speed.

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 // These tests run a job twice, here and with --on-hadoop, and want the same files. The
 // cluster is the streaming stand-in, unless -hadoop names a real one in local mode.

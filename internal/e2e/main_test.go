@@ -1,7 +1,9 @@
-package main
+// Package e2e tests linemill as a user runs it: by its command line, in processes of its own.
+package e2e
 
 import (
 	"errors"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,17 +12,23 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"linemill/internal/command/cli"
 	"linemill/internal/export/dbtest"
 )
 
 // TestMain lets the test binary stand in for linemill, under each of its names.
 func TestMain(m *testing.M) {
-	testscript.Main(stopsServers{m}, map[string]func(){"linemill": main, "hadoop": main, "hdfs": main, "mapred": main, "od": od})
+	main := func() { os.Exit(cli.Main(os.Args)) }
+	testscript.Main(suite{m}, map[string]func(){"linemill": main, "hadoop": main, "hdfs": main, "mapred": main, "od": od})
 }
 
-type stopsServers struct{ *testing.M }
+// A suite runs the tests at the top of the repository, where testdata, docs and examples are.
+type suite struct{ *testing.M }
 
-func (m stopsServers) Run() int {
+func (m suite) Run() int {
+	if err := os.Chdir("../.."); err != nil {
+		log.Fatal(err)
+	}
 	defer dbtest.Stop()
 	return m.M.Run()
 }
