@@ -74,6 +74,13 @@ func TestMissingPeersAreSkipped(t *testing.T) {
 	}
 }
 
+func TestAPythonModuleMustImport(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	if missing := firstMissing([]string{"pandas"}); missing != "pandas is not installed" {
+		t.Errorf("without Python: %q", missing)
+	}
+}
+
 func TestEveryNameSelectsOneWorkload(t *testing.T) {
 	all, _ := Select([]string{"all"})
 	for _, w := range all {

@@ -70,6 +70,16 @@ var (
 		}
 	})
 
+	// groups is CSV in the manner of the H2O group-by benchmark; 500 MB is ten million rows. It has
+	// three keys as text and three as numbers, of 100, 100 and 100,000 values; two small integers; and a fraction.
+	groups = lines(func(r *rand.Rand, _ int64) func([]byte) []byte {
+		upTo := func(n int) int { return 1 + r.IntN(n) }
+		return func(line []byte) []byte {
+			return fmt.Appendf(line, "id%03d,id%03d,id%010d,%d,%d,%d,%d,%d,%d.%06d",
+				upTo(100), upTo(100), upTo(1e5), upTo(100), upTo(100), upTo(1e5), upTo(5), upTo(15), r.IntN(100), r.IntN(1e6))
+		}
+	})
+
 	// doubles has 1,000 keys, and numbers of up to 17 digits, as Python prints them.
 	doubles = lines(func(r *rand.Rand, _ int64) func([]byte) []byte {
 		return func(line []byte) []byte {

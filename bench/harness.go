@@ -70,7 +70,7 @@ func NewHarness(options Options) (*Harness, error) {
 	}
 	gnuPrefix := strings.TrimSuffix(sort, "sort")
 	env := append(slices.DeleteFunc(os.Environ(), changesPython),
-		"LC_ALL=C", "TMPDIR="+dir, "XDG_STATE_HOME="+dir, "TAB=\t", "CORES="+strconv.Itoa(machine.Cores),
+		"LC_ALL=C", "TMPDIR="+dir, "XDG_STATE_HOME="+dir, "PARALLEL_HOME="+dir, "TAB=\t", "CORES="+strconv.Itoa(machine.Cores),
 		"SORT="+sort, "JOIN="+gnuPrefix+"join", "UNIQ="+gnuPrefix+"uniq", "AWK="+machine.Awk, "ON_ONE_CORE="+onOneCore(),
 		// The python3 on PATH may be a version manager's script, which takes longer to start than Python.
 		"PYTHON="+firstLine("python3", "-c", "import sys; print(sys.executable)"))
@@ -101,14 +101,4 @@ func firstLine(program string, args ...string) string {
 	out, _ := exec.Command(program, args...).Output() // nothing, if it is not installed
 	line, _, _ := strings.Cut(string(out), "\n")
 	return line
-}
-
-// firstMissing says which of the programs is not on PATH, or returns "".
-func firstMissing(programs []string) string {
-	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil {
-			return program + " is not on PATH"
-		}
-	}
-	return ""
 }

@@ -11,21 +11,22 @@ type Group string
 
 // The groups. Extra runs only when it is asked for.
 const (
-	Sort   Group = "sort"
-	Cores  Group = "cores"
-	Cache  Group = "cache"
-	Tables Group = "tables"
-	Extra  Group = "extra"
+	Mappers Group = "mappers"
+	Sort    Group = "sort"
+	Cores   Group = "cores"
+	Cache   Group = "cache"
+	Tables  Group = "tables"
+	Extra   Group = "extra"
 )
 
 // Groups lists the groups in the order in which they run.
-var Groups = []Group{Sort, Cores, Cache, Tables, Extra}
+var Groups = []Group{Mappers, Sort, Cores, Cache, Tables, Extra}
 
 // Workloads returns the group's workloads. Those with the same input are
 // neighbours, so that it is generated once.
 func (g Group) Workloads() []Workload {
 	workloads := map[Group]func() []Workload{
-		Sort: sortWorkloads, Cores: coreWorkloads, Cache: cacheWorkloads, Tables: tableWorkloads, Extra: extraWorkloads,
+		Mappers: mapperWorkloads, Sort: sortWorkloads, Cores: coreWorkloads, Cache: cacheWorkloads, Tables: tableWorkloads, Extra: extraWorkloads,
 	}[g]()
 	for i := range workloads {
 		workloads[i].Group = g

@@ -11,7 +11,7 @@ type Workload struct {
 	FullSize int64
 
 	input    *dataset
-	needs    []string // programs, besides those of the peers
+	needs    []string // as for firstMissing, besides those of the peers
 	prepare  string   // an untimed command that makes other files of the input
 	linemill command
 	peers    []peer // without the first, the workload is skipped
@@ -40,7 +40,7 @@ type command struct {
 // A peer is another way to do a workload's job, or a bound on its time.
 type peer struct {
 	name     string
-	needs    []string  // programs
+	needs    []string
 	commands []command // the fastest counts
 	// floor stands in for commands, if the peer is the time of the job's own steps.
 	floor floor
@@ -66,6 +66,8 @@ const (
 	Pipeline = "pipeline"
 	Awk      = "awk"
 	DuckDB   = "DuckDB"
+	Alone    = "mapper alone"
+	Parallel = "GNU parallel"
 )
 
 const (
@@ -84,7 +86,10 @@ func comparing(name string, megabytes int64, input *dataset, run string, peers .
 }
 
 // shell returns a peer that is one command.
-func shell(name, run string) peer { return peer{name: name, commands: []command{{run: run}}} }
+func shell(name, run string) peer { return running(name, command{run: run}) }
+
+// running returns a peer whose time is that of the fastest command.
+func running(name string, commands ...command) peer { return peer{name: name, commands: commands} }
 
 // pipeline returns a peer that pipes head through GNU sort into tail. It tries sort
 // at its best and as it comes, which in a pipe is sometimes faster.
@@ -105,6 +110,11 @@ func (p peer) atLeast(speed float64) peer {
 
 // within sets the target that linemill take at most so many times the peer's time.
 func (p peer) within(time float64) peer { return p.atLeast(1 / time) }
+
+func (p peer) needing(needs ...string) peer {
+	p.needs = needs
+	return p
+}
 
 func (p peer) as(r role) peer {
 	p.role = r

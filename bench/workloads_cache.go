@@ -9,7 +9,7 @@ const (
 	emptyCache = `rm -rf cache`
 	fillCache  = emptyCache + ` && ` + cached + `known`
 
-	// mapperOnKnownFile starts the line that python/map.py writes to stderr for one of the 30 files.
+	// mapperOnKnownFile starts the line that scripts/map.py writes to stderr for one of the 30 files.
 	mapperOnKnownFile = "mapping known/"
 )
 
@@ -21,7 +21,7 @@ func cacheWorkloads() []Workload {
 	again.setup = fillCache
 
 	edited := again
-	edited.reset = `echo '# an edit' >> python/reduce.py`
+	edited.reset = `echo '# an edit' >> scripts/reduce.py`
 	reducePhase := pythonWordCount(uncached + `--stats stats.json known`)
 	reducePhase.phase = "reduce"
 

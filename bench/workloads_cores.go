@@ -15,7 +15,7 @@ func awkWordCount(run string) command {
 }
 
 func pythonWordCount(run string) command {
-	return command{run: run, mapper: `"$PYTHON" python/map.py`, reducer: `"$PYTHON" python/reduce.py`}
+	return command{run: run, mapper: `"$PYTHON" scripts/map.py`, reducer: `"$PYTHON" scripts/reduce.py`}
 }
 
 func stepsInPipeline(steps command) peer {
@@ -25,6 +25,8 @@ func stepsInPipeline(steps command) peer {
 func coreWorkloads() []Workload {
 	awk := awkWordCount(linemillRun + bySteps + `in`)
 	python := pythonWordCount(linemillRun + bySteps + `-n auto in`)
+	slowToStart := python
+	slowToStart.reducer = `"$PYTHON" scripts/slow_reduce.py`
 	const zstdFrames = `split -a 4 -b 4194304 in frame. && zstd -qc frame.* > in.zst && rm frame.*`
 	return []Workload{
 		{
@@ -57,7 +59,11 @@ func coreWorkloads() []Workload {
 		},
 		{
 			Name: "python", FullSize: 100 * megabyte, input: text, needs: []string{"python3"}, linemill: python,
-			peers: []peer{peer{name: "floor", floor: allCores}.within(1.15), stepsInPipeline(python)},
+			peers: []peer{peer{name: "floor", floor: allCores}.within(1.12), stepsInPipeline(python)},
+		},
+		{
+			Name: "slow-reducer", FullSize: 100 * megabyte, input: text, needs: []string{"python3"}, linemill: slowToStart,
+			peers: []peer{peer{name: "floor", floor: allCores}.within(1.2)},
 		},
 	}
 }

@@ -4,9 +4,6 @@ package bench
 func extraWorkloads() []Workload {
 	const plainSort, oneWorker = linemillSort + ample + ` in`, linemillSort + ample + ` --parallel 1 in`
 	const spillCodec = linemillSort + `-S 100M in --spill-codec `
-	// Streaming has no shell to expand the $AWK that starts each command.
-	const streaming = `"$LINEMILL" streaming --memory 8G -input in -output counts ` +
-		`-mapper "$AWK ${MAPPER#* }" -reducer "$AWK ${REDUCER#* }" && cat counts/part-00000 && rm -r counts`
 	const startups = 200
 
 	return []Workload{
@@ -27,10 +24,6 @@ func extraWorkloads() []Workload {
 			prepare:  `"$LINEMILL" run --reducers 0 --output-codec gzip -o packed in`,
 			linemill: command{run: `"$LINEMILL" run --map 'grep id=123' packed`},
 			peers:    []peer{shell(Pipeline, `gzip -dc packed/part-* | grep id=123`)},
-		},
-		{
-			Name: "streaming", FullSize: 100 * megabyte, input: text, linemill: awkWordCount(streaming),
-			peers: []peer{{name: "run", commands: []command{awkWordCount(linemillRun + bySteps + `in`)}}},
 		},
 		{
 			Name: "startup", input: tenRecords,

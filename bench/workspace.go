@@ -10,8 +10,8 @@ import (
 	"strconv"
 )
 
-//go:embed python/*.py
-var pythonScripts embed.FS
+//go:embed scripts/*.py scripts/*.js scripts/*.java
+var scripts embed.FS
 
 // A workspace is a directory with one input. Neighbouring workloads on that input
 // share it, with what was prepared and measured there.
@@ -41,7 +41,7 @@ func (h *Harness) workspaceFor(ctx context.Context, input *dataset, size int64) 
 	if err := os.RemoveAll(space.dir); err != nil {
 		return nil, err
 	}
-	if err := os.CopyFS(space.dir, pythonScripts); err != nil {
+	if err := os.CopyFS(space.dir, scripts); err != nil {
 		return nil, err
 	}
 	if space.bytes, err = input.writeTo(ctx, space.dir, size); err != nil {
