@@ -11,7 +11,8 @@ import (
 )
 
 var (
-	table = lines(func(r *rand.Rand, _ int64) func([]byte) []byte {
+	// payments has a user, an amount, a city and a note.
+	payments = lines(func(r *rand.Rand, _ int64) func([]byte) []byte {
 		cities, notes := newVocabulary(r, 1000), newVocabulary(r, 50_000)
 		return func(line []byte) []byte {
 			line = fmt.Appendf(line, "user%08d\t%.2f\t", r.IntN(1e8), float64(r.IntN(2e8)-1e8)/100)
@@ -77,6 +78,31 @@ var (
 		return func(line []byte) []byte {
 			return fmt.Appendf(line, "id%03d,id%03d,id%010d,%d,%d,%d,%d,%d,%d.%06d",
 				upTo(100), upTo(100), upTo(1e5), upTo(100), upTo(100), upTo(1e5), upTo(5), upTo(15), r.IntN(100), r.IntN(1e6))
+		}
+	})
+
+	// stations has lines such as "oslo;-3.4", of 400 stations; 540 MB is forty million.
+	stations = lines(func(r *rand.Rand, _ int64) func([]byte) []byte {
+		names := newVocabulary(r, 400).words
+		return func(line []byte) []byte {
+			station := r.IntN(len(names))
+			tenths := station - 100 + r.IntN(200) - r.IntN(200)
+			return strconv.AppendFloat(append(append(line, names[station]...), ';'), float64(tenths)/10, 'f', 1, 64)
+		}
+	})
+
+	// documents is JSON Lines of 3 KB, with rising ids. About a fifth of the texts are repeats.
+	documents = lines(func(r *rand.Rand, size int64) func([]byte) []byte {
+		source, id := rand.NewPCG(0, 0), 0
+		v := newVocabulary(rand.New(source), 50_000)
+		return func(line []byte) []byte {
+			source.Seed(r.Uint64N(uint64(size/1400+1)), 0)
+			id++
+			line = append(line, `{"text":"`...)
+			for len(line) < 3000 {
+				line = append(v.append(line), ' ')
+			}
+			return fmt.Appendf(line, `","id":%d}`, id)
 		}
 	})
 

@@ -15,7 +15,8 @@ var (
 		}
 	})
 
-	tenRecords = &dataset{"in": func(w *bufio.Writer, _ int64) error { return (*records)["in"](w, 1000) }}
+	// fewRecords is 300 KB at any size.
+	fewRecords = &dataset{"in": func(w *bufio.Writer, _ int64) error { return (*records)["in"](w, 300_000) }}
 
 	urls = lines(func(r *rand.Rand, _ int64) func([]byte) []byte { return newURLs(r) })
 

@@ -66,6 +66,7 @@ const (
 	Pipeline = "pipeline"
 	Awk      = "awk"
 	DuckDB   = "DuckDB"
+	Polars   = "Polars"
 	Alone    = "mapper alone"
 	Parallel = "GNU parallel"
 )

@@ -30,10 +30,10 @@ func cacheWorkloads() []Workload {
 	newFile.reset = emptyCache + ` && cp -pR filled cache`
 
 	return []Workload{
-		caching("cache-first", first, false, peer{name: "no cache", commands: []command{pythonWordCount(uncached + `known`)}}.within(1.15)),
-		caching("cache-again", again, true, peer{name: "first run", commands: []command{first}}.atLeast(30)),
-		caching("cache-edit", edited, true, peer{name: "reduce phase", commands: []command{reducePhase}}.within(1.15)),
-		caching("cache-newfile", newFile, true, peer{name: "no cache", commands: []command{pythonWordCount(uncached + `known new`)}}),
+		caching("cache-first", first, false, running("no cache", pythonWordCount(uncached+`known`)).within(1.15)),
+		caching("cache-again", again, true, running("first run", first).atLeast(30)),
+		caching("cache-edit", edited, true, running("reduce phase", reducePhase).within(1.15)),
+		caching("cache-newfile", newFile, true, running("no cache", pythonWordCount(uncached+`known new`))),
 	}
 }
 

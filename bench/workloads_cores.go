@@ -33,7 +33,7 @@ func coreWorkloads() []Workload {
 			Name: "gzip", FullSize: 400 * megabyte, input: weblog, prepare: `pigz -c < in > in.gz`,
 			linemill: countStatuses(`in.gz`),
 			peers: []peer{
-				{name: "pigz -dc", needs: []string{"pigz"}, commands: []command{{run: `pigz -dc in.gz > /dev/null`}}, role: onlyTimed, target: 1},
+				shell("pigz -dc", `pigz -dc in.gz > /dev/null`).needing("pigz").as(onlyTimed).atLeast(1),
 				statusesByAwk,
 			},
 		},
@@ -82,7 +82,7 @@ func decompressing(name string, megabytes int64, compressor, compress, file stri
 	return Workload{
 		Name: name, FullSize: megabytes * megabyte, input: weblog, needs: []string{compressor}, prepare: compress,
 		linemill: countStatuses(`--workers 2 ` + file),
-		peers:    []peer{{name: "one worker", commands: []command{alone}, target: 1.7}, statusesByAwk},
+		peers:    []peer{running("one worker", alone).atLeast(1.7), statusesByAwk},
 	}
 }
 

@@ -1,67 +1,91 @@
 package bench
 
-// In these workloads DuckDB reads the same text file, and orders its result as linemill does.
+// In these workloads DuckDB and Polars order their result as linemill does.
 
+import "fmt"
+
+// The inputs, as SQL sees them.
 var (
-	readPurchases = readTSV("in", `id: 'VARCHAR', day: 'VARCHAR', amount: 'DECIMAL(18, 2)'`)
+	groupsTable = tableOf(plainCSV, []column{
+		{"id1", varchar}, {"id2", varchar}, {"id3", varchar}, {"id4", integer}, {"id5", integer}, {"id6", integer},
+		{"v1", integer}, {"v2", integer}, {"v3", double},
+	}...)
+	stationsTable  = tableOf(format{separator: ";"}, []column{{"station", varchar}, {"degrees", double}}...)
+	paymentsTable  = tableOf(tsv, []column{{"id", varchar}, {"amount", money}, {"city", varchar}, {"note", varchar}}...)
+	purchasesTable = tableOf(tsv, []column{{"id", varchar}, {"day", varchar}, {"amount", money}}...)
+	ordersTable    = tableOf(quotedCSV, []column{{"id", varchar}, {"product", varchar}, {"note", varchar}, {"amount", money}}...)
+	doublesTable   = tableOf(tsv, []column{{"id", varchar}, {"x", double}}...)
+	eventsTable    = tableOf(jsonLines, []column{{"event", varchar}, {"amount", double}}...).writing(tsv)
+	documentsTable = tableOf(jsonLines, []column{{"id", integer}, {"text", varchar}}...)
+
 	// A join passes values on, so it need not parse them.
-	readPurchaseText = readTSV("in", `id: 'VARCHAR', day: 'VARCHAR', amount: 'VARCHAR'`)
-	readUsers        = readTSV("users", `id: 'VARCHAR', city: 'VARCHAR'`)
+	purchasesAsText = tableOf(tsv, []column{{"id", varchar}, {"day", varchar}, {"amount", varchar}}...)
+	usersTable      = tableOf(tsv, []column{{"id", varchar}, {"city", varchar}}...)
 )
 
-const (
-	readOrders = `read_csv('in', delim = ',', quote = '"', escape = '"', header = false, auto_detect = false,
-		columns = {id: 'VARCHAR', product: 'VARCHAR', note: 'VARCHAR', amount: 'DECIMAL(18, 2)'})`
-	readEvents = `read_json('in', format = 'newline_delimited', columns = {event: 'VARCHAR', amount: 'DECIMAL(18, 2)'})`
-)
-
-// linemill's results are exact, and some of DuckDB's are binary fractions. These
+// linemill's results are exact, and most of its peers' are binary fractions. These
 // filters bring both to one spelling.
-const (
-	// toSevenDigits rounds a sum, far above the error of adding doubles.
-	toSevenDigits = `$AWK -F '\t' '{ printf "%s\t%.6e\n", $1, $2 }'`
-	// withoutTrailingZeros changes no number: a DECIMAL has more places than a sum needs.
-	withoutTrailingZeros = `sed '/\./s/0*$//'`
-	// toWholePlaces turns a mean back into its sum, which has two places. A 95th
-	// percentile has four. So rounding meets no tie, and takes off only DuckDB's error.
-	toWholePlaces = `$AWK -F '\t' '{ printf "%s\t%s\t%.2f\t%.4f\t%s\n", $1, $2, $2 * $3, $4, $5 }'`
-)
+
+// withoutTrailingZeros changes no number: a DECIMAL has more places than a sum needs.
+const withoutTrailingZeros = `sed '/\./s/0*$//'`
+
+// roundedFrom keeps seven digits of the numbers from a field on, far above the error of
+// adding doubles. The odd offset moves a short decimal away from zero, and from a tie
+// between two roundings.
+func roundedFrom(field int) string {
+	return fmt.Sprintf(`$AWK -F '[\t,;]' '{ for (i = %d; i <= NF; i++) $i = sprintf("%%.6e", $i + 0.7071067811865476); print }'`, field)
+}
 
 func tableWorkloads() []Workload {
-	sumNumbers := func(as string) peer {
-		return duckDB(sumBy("key", "x", readTSV("in", `key: 'VARCHAR', x: '`+as+`'`)))
+	// byGroups compares a job on groups with a query.
+	byGroups := func(name, flags, query string, target float64, normalise string) Workload {
+		return comparing(name, 500, groups, linemillRun+`--csv `+flags+` in`, groupsTable.peers(query, target, normalise)...)
 	}
-	exactSums := sumNumbers("DECIMAL(38, 16)").normalised(withoutTrailingZeros).as(onlyCompared)
+	exactSums := tableOf(tsv, []column{{"id", varchar}, {"x", sqlType{duckDB: "DECIMAL(38, 16)"}}}...).
+		duckDB(grouped("id", "sum(x)")).normalised(withoutTrailingZeros).as(onlyCompared)
 	exactSums.name = "DuckDB, exact"
 	// This is join <(sort) <(sort), but the shell waits for the sorts, and so counts their time.
 	sortAndJoin := shell("sort + join", `rm -f left right; mkfifo left right; sorted() { `+gnuSort+ample+` -s -t "$TAB" -k1,1 "$1"; }
 		sorted in > left & sorted users > right & "$JOIN" -t "$TAB" left right && wait`)
+	sumByAwk := shell(Awk, `$AWK -F '\t' '{ sum[$3] += $2 } END { for (city in sum) printf "%s\t%.2f\n", city, sum[city] }' in | "$SORT"`)
 
 	return []Workload{
-		comparing("groupsum", 500, table, linemillRun+`--map @fields=3,2 --reduce @sum in`,
-			shell(Awk, `$AWK -F '\t' '{ sum[$3] += $2 } END { for (city in sum) printf "%s\t%.2f\n", city, sum[city] }' in | "$SORT"`),
-			duckDB(sumBy("city", "amount", readTable))),
-		comparing("manykeys", 250, purchases, linemillRun+`-k1,1 --reduce @sum=3 in`,
-			duckDB(sumBy("id", "amount", readPurchases)).atLeast(1.5)),
-		comparing("summary", 250, purchases, linemillRun+`-k2,2 --reduce @count,@mean=3,@p95=3,@distinct=1 in`,
-			duckDB(`SELECT day, count(*), avg(amount), quantile_cont(amount::DOUBLE, 0.95), count(DISTINCT id) FROM `+
-				readPurchases+` GROUP BY day ORDER BY day`).normalised(toWholePlaces).atLeast(1)),
+		byGroups("onekey", `-k1,1 -r @sum=7`, grouped("id1", "sum(v1)"), 4, ""),
+		byGroups("twokeys", `-k1,1 -k2,2 -r @sum=7`, grouped("id1, id2", "sum(v1)"), 3, ""),
+		byGroups("sum-mean", `-k3,3 -r @sum=7,@mean=9`, grouped("id3", "sum(v1), avg(v3)"), 3, roundedFrom(3)),
+		byGroups("max-min", `-k3,3 -r @max=7,@min=8`, grouped("id3", "max(v1), min(v2)"), 3, ""),
+		byGroups("numeric-means", `-k4,4n -r @mean=7,@mean=8,@mean=9`, grouped("id4", "avg(v1), avg(v2), avg(v3)"), 3, roundedFrom(2)),
+		byGroups("numeric-sums", `-k6,6n -r @sum=7,@sum=8,@sum=9`, grouped("id6", "sum(v1), sum(v2), sum(v3)"), 3, roundedFrom(4)),
+		byGroups("median", `-k4,4n -k5,5n -r @median=9`, grouped("id4, id5", "median(v3)"), 1.5, roundedFrom(3)),
+		byGroups("distinct", `-k1,1 -r @distinct=3`, grouped("id1", "count(DISTINCT id3)"), 2.5, ""),
+		byGroups("sixkeys", `-k1,1 -k2,2 -k3,3 -k4,4n -k5,5n -k6,6n -r @sum=9,@count`,
+			grouped("id1, id2, id3, id4, id5, id6", "sum(v3), count(*)"), 2, roundedFrom(7)),
+		comparing("top", 500, groups, linemillSort+ample+` --csv -k9,9nr --top 10 in`,
+			groupsTable.peers(`SELECT * FROM t ORDER BY v3 DESC, id1, id2, id3 LIMIT 10`, 4, roundedFrom(9))...),
+
+		comparing("stations", 540, stations, linemillRun+`-t ';' -k1,1 -r @min=2,@mean=2,@max=2 in`,
+			stationsTable.peers(grouped("station", "min(degrees) AS low, avg(degrees) AS mean, max(degrees) AS high"), 4, roundedFrom(2))...),
+		comparing("groupsum", 500, payments, linemillRun+`--map @fields=3,2 -r @sum in`,
+			append([]peer{sumByAwk}, paymentsTable.peers(grouped("city", "sum(amount)"), 0, "")...)...),
+		comparing("manykeys", 250, purchases, linemillRun+`-k1,1 -r @sum=3 in`,
+			purchasesTable.peers(grouped("id", "sum(amount)"), 1.5, "")...),
 		comparing("join", 250, purchases, `"$LINEMILL" join `+ample+` -t "$TAB" in users`,
 			// A table's rowid keeps a key's rows in input order, and costs less than row_number().
-			duckDB(`CREATE TEMP TABLE purchases AS FROM `+readPurchaseText+`;
-				SELECT id, day, amount, city FROM purchases JOIN `+readUsers+` USING (id) ORDER BY id, purchases.rowid`).atLeast(2),
+			purchasesAsText.duckDB(`CREATE TEMP TABLE purchases AS FROM t;
+				SELECT id, day, amount, city FROM purchases JOIN `+usersTable.readByDuckDB("users")+` USING (id) ORDER BY id, purchases.rowid`).atLeast(2),
+			purchasesAsText.polars(`t = t.with_row_index('n'); users = `+usersTable.readByPolars("users")+`;
+				SELECT id, day, amount, city FROM t JOIN users USING (id) ORDER BY id, n`),
 			sortAndJoin.atLeast(4)),
-		comparing("csvsum", 300, orders, linemillRun+`--csv -k2,2 --reduce @sum=4 in`,
-			duckDBWriting(`DELIMITER ','`, sumBy("product", "amount", readOrders)).atLeast(1.5)),
-		comparing("doubles", 100, doubles, linemillRun+`-k1,1 --reduce @sum=2 in`,
-			sumNumbers("DOUBLE").normalised(toSevenDigits).atLeast(1.2), exactSums),
-		comparing("jsonsum", 300, events, linemillRun+`-k .event --reduce @sum=.amount in`,
-			duckDB(sumBy("event", "amount", readEvents)).atLeast(1.2)),
+		comparing("csvsum", 300, orders, linemillRun+`--csv -k2,2 -r @sum=4 in`,
+			ordersTable.peers(grouped("product", "sum(amount)"), 1.5, "")...),
+		comparing("doubles", 100, doubles, linemillRun+`-k1,1 -r @sum=2 in`,
+			append(doublesTable.peers(grouped("id", "sum(x)"), 1.2, roundedFrom(2)), exactSums)...),
+		comparing("jsonsum", 300, events, linemillRun+`-k .event -r @sum=.amount in`,
+			eventsTable.peers(grouped("event", "sum(amount)"), 2, roundedFrom(2))...),
 		comparing("dedup", 400, repeatedURLs, `"$LINEMILL" dedup `+ample+` in`,
 			shell(Awk, `$AWK '!seen[$0]++' in`).atLeast(10)),
+		// The ids rise, so the least one stands for the first row.
+		comparing("dedup-documents", 400, documents, `"$LINEMILL" dedup `+ample+` -k .text in`,
+			documentsTable.peers(`SELECT text, min(id) AS id FROM t GROUP BY text ORDER BY id`, 2.5, "")...),
 	}
-}
-
-func sumBy(key, value, table string) string {
-	return `SELECT ` + key + `, sum(` + value + `) FROM ` + table + ` GROUP BY ` + key + ` ORDER BY ` + key
 }

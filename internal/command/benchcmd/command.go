@@ -28,8 +28,9 @@ const help = `Examples:
 
 Bench makes seeded input, runs linemill and its peers on it, checks that their
 outputs are equal, and prints the median times. The peers are GNU sort with its
-best flags, pipelines around it, awk and DuckDB. A workload whose peer is not on
-PATH is skipped. Run nothing else meanwhile.
+best flags, pipelines around it, a mapper alone, GNU parallel, awk, DuckDB and
+Polars. A workload is skipped if its first peer or its mapper's runtime is not
+installed. Run nothing else meanwhile.
 
 Each side runs once untimed, and then --runs times in a row. A peer that takes
 %d seconds or more runs just twice, and the faster run counts. "ratio" is the
