@@ -9,6 +9,7 @@ package codec
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -28,28 +29,68 @@ const (
 	// Hadoop does not know the rest by their suffixes.
 	BGZF     // gzip in small members that state their size, and a closing one
 	LZ4Frame // as the lz4 command writes
-	XZ       // read only
+
+	// The rest cannot be written.
+	XZ
+	SnappyFrame // in Snappy's own framing
+
+	// The rest cannot be read either. They are known so as not to be taken for text.
+	LZMA
+	Lzip
+	LZO
+	Brotli
+	Compress
+	SnappyJava
 )
 
-var formats = [...]struct{ name, suffix string }{
-	None:   {"none", ""},
-	S2:     {"s2", ""},
-	Zstd:   {"zstd", ".zst"},
-	Gzip:   {"gzip", ".gz"},
-	Bzip2:  {"bzip2", ".bz2"},
-	Zlib:   {"zlib", ".deflate"},
-	Snappy: {"snappy", ".snappy"},
-	LZ4:    {"lz4", ".lz4"},
+// formats has each codec's name, the suffixes of its files, of which the first is
+// the one to write, and a command that unpacks it.
+var formats = [...]struct {
+	name     string
+	suffixes []string
+	unpack   string
+}{
+	None:   {name: "none"},
+	S2:     {name: "s2"},
+	Zstd:   {"zstd", []string{".zst", ".zstd"}, "zstd -dc"},
+	Gzip:   {"gzip", []string{".gz"}, "gzip -dc"},
+	Bzip2:  {"bzip2", []string{".bz2", ".bzip2"}, "bzip2 -dc"},
+	Zlib:   {"zlib", []string{".deflate"}, "pigz -dc"},
+	Snappy: {"snappy", []string{".snappy"}, ""},
+	LZ4:    {"lz4", []string{".lz4"}, ""},
 
-	BGZF:     {"gzip", ".gz"},
-	LZ4Frame: {"lz4", ".lz4"},
-	XZ:       {"xz", ".xz"},
+	BGZF:     {"gzip", []string{".gz", ".gzip", ".bgz", ".bgzf"}, "gzip -dc"},
+	LZ4Frame: {"lz4", []string{".lz4"}, "lz4 -dc"},
+
+	XZ:          {"xz", []string{".xz"}, "xz -dc"},
+	SnappyFrame: {"snappy", []string{".sz"}, "snzip -dc"},
+
+	LZMA:       {"lzma", []string{".lzma"}, "xz -dc"},
+	Lzip:       {"lzip", []string{".lz"}, "lzip -dc"},
+	LZO:        {"lzo", []string{".lzo"}, "lzop -dc"},
+	Brotli:     {"brotli", []string{".br"}, "brotli -dc"},
+	Compress:   {".Z", []string{".z"}, "gzip -dc"},
+	SnappyJava: {"snappy-java", nil, "snzip -dc"},
 }
 
 func (c Codec) String() string { return formats[c].name }
 
 // Suffix returns the ending of a file in this format, such as ".gz".
-func (c Codec) Suffix() string { return formats[c].suffix }
+func (c Codec) Suffix() string {
+	if len(formats[c].suffixes) == 0 {
+		return ""
+	}
+	return formats[c].suffixes[0]
+}
+
+// UnpackCommand returns a shell command that decodes its standard input, or "" if there is none.
+func (c Codec) UnpackCommand() string { return formats[c].unpack }
+
+// CanWrite reports whether [Codec.NewWriter] writes this format.
+func (c Codec) CanWrite() bool { return c < XZ }
+
+// CanRead reports whether [Codec.NewReader] reads this format.
+func (c Codec) CanRead() bool { return c < LZMA }
 
 // Parse returns the codec among choices that has the given name.
 func Parse(name string, choices ...Codec) (Codec, error) {
@@ -64,32 +105,22 @@ func Parse(name string, choices ...Codec) (Codec, error) {
 
 // BySuffix returns the codec that Hadoop takes a file's name to claim, or None.
 func BySuffix(name string) Codec {
-	for c, f := range formats[:BGZF] {
-		if f.suffix != "" && strings.HasSuffix(name, f.suffix) {
-			return Codec(c)
+	for c := range BGZF {
+		if c.Suffix() != "" && strings.HasSuffix(name, c.Suffix()) {
+			return c
 		}
 	}
 	return None
 }
 
-// ByName returns the codec in which to write a file so that it is what its last
-// extension says, in any case; or None.
+// ByName returns the codec that a file's last extension names, in any case; or None.
+// Where two codecs share an extension, the one that is not Hadoop's wins.
 func ByName(name string) Codec {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".gz", ".gzip", ".bgz", ".bgzf":
-		return BGZF
-	case ".zst", ".zstd":
-		return Zstd
-	case ".bz2", ".bzip2":
-		return Bzip2
-	case ".deflate":
-		return Zlib
-	case ".snappy":
-		return Snappy
-	case ".lz4":
-		return LZ4Frame
-	case ".xz":
-		return XZ
+	extension := strings.ToLower(filepath.Ext(name))
+	for c, f := range slices.Backward(formats[:]) {
+		if slices.Contains(f.suffixes, extension) {
+			return Codec(c)
+		}
 	}
 	return None
 }

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"linemill/codec/partname"
 )
 
 // A Peek returns a stream's first n bytes or more, and fewer only if the stream
@@ -43,7 +46,8 @@ const (
 	xzMagic        = "\xfd7zXZ\x00"
 	lz4Magic       = "\x04\x22\x4d\x18"
 	lz4LegacyMagic = "\x02\x21\x4c\x18"
-	zlibMagic      = "\x78\x9c" // at the default level
+	zlibMagic      = "\x78\x9c"         // at the default level
+	snappyMagic    = "\xff\x06\x00\x00" // and then a name, which is Snappy's or S2's
 )
 
 // Sniff recognises a codec by a file's first bytes: 16 do for any magic number.
@@ -60,6 +64,8 @@ func sniff(peek Peek) Codec {
 		return Zstd
 	case peek.has(0, xzMagic):
 		return XZ
+	case peek.has(0, snappyMagic):
+		return SnappyFrame
 	case peek.has(0, lz4Magic), peek.has(0, lz4LegacyMagic):
 		return LZ4Frame
 	case peek.has(0, "BZh"): // which may be text
@@ -79,6 +85,22 @@ func sniff(peek Peek) Codec {
 		return Zlib
 	}
 	return sniffHadoop(peek)
+}
+
+// sniffUnreadable recognises formats that have no reader by their magic numbers.
+func sniffUnreadable(peek Peek) Codec {
+	switch {
+	// LZMA has only its usual settings, then a size that is unknown or plausible, then a zero.
+	case peek.has(0, "]\x00") && (peek.has(11, "\xff\xff\x00") || peek.has(11, "\x00\x00\x00")):
+		return LZMA
+	case peek.has(0, "LZIP\x01") && peek.has(6, "\x00"):
+		return Lzip
+	case peek.has(0, "\x89LZO\x00"):
+		return LZO
+	case peek.has(0, "\x82SNAPPY\x00"):
+		return SnappyJava
+	}
+	return None
 }
 
 // isZlib tries to decode a header that could start a line of text, such as "x^".
@@ -101,17 +123,22 @@ var (
 
 // Detect returns a file's codec, which its content decides. A name that claims
 // a codec is held to it: unless the content is text, anything else is a
-// [DamageError].
+// [DamageError]. The codec may be one that cannot be read.
 func Detect(name string, peek Peek) (Codec, error) {
-	found, claimed := sniff(peek), ByName(name)
+	found, claimed := cmp.Or(sniff(peek), sniffUnreadable(peek)), ByName(name)
 	if found != None || claimed == None {
 		return found, nil
 	}
 	head := peek.sample()
 	framing := BySuffix(strings.ToLower(name))
 	mayBeFramed := framing == Snappy || framing == LZ4
+	_, isPart := partname.Parse(filepath.Base(name))
 	switch {
-	case len(head) == 0 && mayBeFramed && strings.HasPrefix(filepath.Base(name), "part-"):
+	case !claimed.CanRead() && isSurelyText(head), claimed == SnappyFrame && len(head) == 0:
+		return None, nil // Snappy's framing writes nothing for no data
+	case !claimed.CanRead():
+		return claimed, nil
+	case len(head) == 0 && mayBeFramed && isPart:
 		return None, nil // a job's empty part has no blocks
 	case len(head) == 0:
 		return None, &DamageError{claimed, errEmpty}
@@ -123,6 +150,13 @@ func Detect(name string, peek Peek) (Codec, error) {
 		return framing, nil
 	}
 	return None, &DamageError{claimed, errBadStart}
+}
+
+// isSurelyText is for Brotli above all, which has no magic number. A few bytes of
+// it can pass for text, but they do not end a line.
+func isSurelyText(head []byte) bool {
+	const tooManyToPass = 256
+	return IsText(head) && (len(head) == 0 || len(head) >= tooManyToPass || head[len(head)-1] == '\n')
 }
 
 // isCutMagic reports whether a whole file is too short to show c's magic number, but agrees with it.
@@ -137,7 +171,7 @@ func isCutMagic(c Codec, file []byte) bool {
 	case Zlib:
 		return start == "x" || start[0] == 'x' && !utf8.ValidString(start) && hasZlibHeader(file)
 	}
-	return strings.HasPrefix(map[Codec]string{BGZF: gzipMagic, Zstd: zstdMagic, XZ: xzMagic, LZ4Frame: lz4Magic}[c], start)
+	return strings.HasPrefix(map[Codec]string{BGZF: gzipMagic, Zstd: zstdMagic, XZ: xzMagic, LZ4Frame: lz4Magic, SnappyFrame: snappyMagic}[c], start)
 }
 
 // sampleSize is the most of a file that a guess looks at.

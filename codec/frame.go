@@ -9,7 +9,7 @@ import (
 
 // zstd and lz4 call a member a frame. A frame is a header and then blocks that state
 // their sizes, so its end can be found without decoding. Their libraries get one
-// frame at a time, since they would take padding for damage.
+// frame at a time, and never see what follows the last.
 
 // A sectionSizer is given the start of each section of a frame in turn, and returns
 // the section's size. A size of 0 says that the header is cut short.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/klauspost/compress/s2"
 )
 
 // A DamageError says that a file is not wholly in its format.
@@ -13,13 +15,30 @@ type DamageError struct {
 }
 
 func (e *DamageError) Error() string {
+	// These names also go on sound files that have no header to know them by.
+	if errors.Is(e.Reason, errBadStart) && (e.Codec == Zlib || e.Codec == Snappy || e.Codec == LZ4Frame) {
+		return fmt.Sprintf("this is neither text nor %v data in a known framing", e.Codec)
+	}
 	return fmt.Sprintf("damaged or truncated %v data: %v", e.Codec, e.Reason)
+}
+
+// An UnsupportedError says that a file may be sound, but has no decoder here.
+type UnsupportedError struct {
+	Codec   Codec
+	Feature string // what the file has that the decoder lacks; "" if there is no decoder
+}
+
+func (e *UnsupportedError) Error() string {
+	if e.Feature == "" {
+		return fmt.Sprintf("%v data cannot be read: unpack it first, with %s", e.Codec, e.Codec.UnpackCommand())
+	}
+	return fmt.Sprintf("%v data with %s cannot be read: unpack it first", e.Codec, e.Feature)
 }
 
 // NewReader is [Codec.NewParallelReader] with one decoder.
 func (c Codec) NewReader(r io.Reader) (io.ReadCloser, error) { return c.NewParallelReader(r, 1) }
 
-// NewParallelReader decompresses r, through all its members and any zeros after
+// NewParallelReader decompresses r, through all its members and any padding after
 // the last. A stream that is damaged or cut short gives a [DamageError], never a
 // plain EOF.
 //
@@ -33,6 +52,8 @@ func (c Codec) NewParallelReader(r io.Reader, decoders int) (io.ReadCloser, erro
 		return io.NopCloser(r), nil
 	case c == S2:
 		return nil, fmt.Errorf("%v is not a file format", c)
+	case !c.CanRead():
+		return nil, &UnsupportedError{Codec: c}
 	case decoders <= 1:
 		return newSerialReader(c, r), nil
 	}
@@ -75,8 +96,8 @@ func (c Codec) decodeFile(in *source, out output) error {
 }
 
 func (c Codec) damage(reason error) error {
-	if reason == nil {
-		return nil
+	if _, isSound := errors.AsType[*UnsupportedError](reason); reason == nil || isSound {
+		return reason
 	}
 	if errors.Is(reason, io.ErrUnexpectedEOF) || errors.Is(reason, io.EOF) {
 		reason = errCutShort
@@ -98,6 +119,9 @@ func (c Codec) decode(in *source, out output) error {
 		return decodeLZ4(in, out)
 	case XZ:
 		return decodeXZ(in, out)
+	case SnappyFrame:
+		_, err := io.Copy(out, s2.NewReader(in))
+		return err
 	}
 	return c.decodeHadoop(in, out)
 }
@@ -116,7 +140,7 @@ func (c Codec) ReaderMemory() int {
 		return 28 << 20
 	case Bzip2:
 		return 16 << 20
-	case XZ, LZ4Frame:
+	case XZ, LZ4Frame, SnappyFrame:
 		return 12 << 20
 	}
 	return 3 << 20

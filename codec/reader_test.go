@@ -14,6 +14,7 @@ import (
 	"testing/iotest"
 	"testing/synctest"
 
+	"github.com/klauspost/compress/s2"
 	"pgregory.net/rapid"
 
 	"linemill/codec"
@@ -65,7 +66,7 @@ type dribble struct {
 
 func (d dribble) Read(p []byte) (int, error) { return d.from.Read(p[:min(len(p), d.step)]) }
 
-func filter(t *testing.T, command string, input []byte) []byte {
+func filter(t testing.TB, command string, input []byte) []byte {
 	t.Helper()
 	words := strings.Fields(command)
 	if _, err := exec.LookPath(words[0]); err != nil {
@@ -88,7 +89,7 @@ func TestEveryMemberIsReadOnAnyDecoders(t *testing.T) {
 			member := mixture(rapid.Uint64().Draw(rt, "seed"), size)
 			plain, file = append(plain, member...), append(file, pack(t, c, member, 1)...)
 		}
-		if len(file) > 0 { // with no block before them, a few zeros are the start of one that was cut short
+		if len(file) > 0 && c != codec.Zstd { // with no block before them, a few zeros are the start of one that was cut short
 			file = append(file, make([]byte, rapid.IntRange(0, 600).Draw(rt, "padding"))...)
 		}
 		in := dribble{bytes.NewReader(file), rapid.IntRange(1, 1<<20).Draw(rt, "step")}
@@ -114,7 +115,10 @@ func TestFilesOfRealTools(t *testing.T) {
 			if got := codec.Sniff(one); got != c {
 				t.Errorf("it was taken for codec %d, not %d", got, c)
 			}
-			file := slices.Concat(one, filter(t, command, nil), one, make([]byte, 5))
+			file := slices.Concat(one, filter(t, command, nil), one)
+			if c != codec.Zstd {
+				file = append(file, make([]byte, 5)...)
+			}
 			for _, decoders := range []int{1, 3} {
 				if got, err := unpackOn(decoders, c, bytes.NewReader(file)); err != nil || !bytes.Equal(got, slices.Concat(plain, plain)) {
 					t.Errorf("%d decoders: got %d bytes, %v", decoders, len(got), err)
@@ -126,6 +130,37 @@ func TestFilesOfRealTools(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestZerosAfterAZstdFrameAreDamage(t *testing.T) {
+	frame := pack(t, codec.Zstd, numberedLines(100), 1)
+	for _, decoders := range []int{1, 3} {
+		for _, zeros := range []int{1, 4096} {
+			if _, err := unpackOn(decoders, codec.Zstd, bytes.NewReader(slices.Concat(frame, frame, make([]byte, zeros)))); !isDamage(err) {
+				t.Errorf("%d zeros on %d decoders: got %v", zeros, decoders, err)
+			}
+		}
+	}
+}
+
+func TestSnappyFramingIsRead(t *testing.T) {
+	plain := mixture(6, 200_000)
+	for _, options := range [][]s2.WriterOption{{s2.WriterSnappyCompat()}, nil} {
+		var file bytes.Buffer
+		w := s2.NewWriter(&file, options...)
+		if _, err := w.Write(plain); errors.Join(err, w.Close()) != nil {
+			t.Fatal(err)
+		}
+		one := file.Bytes()
+		if got, err := read("a.snappy", slices.Concat(one, one)); err != nil || !bytes.Equal(got, slices.Concat(plain, plain)) {
+			t.Errorf("got %d bytes, %v", len(got), err)
+		}
+		for _, keep := range []int{2, 7, 12, len(one) - 1} {
+			if _, err := read("a.sz", one[:keep]); !isDamage(err) {
+				t.Errorf("cut to %d bytes: got %v", keep, err)
+			}
+		}
 	}
 }
 

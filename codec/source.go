@@ -24,6 +24,8 @@ type source struct {
 	file       io.Reader // nil if buf is all there is
 	beforeRead func()    // a read may wait, so what is decoded should be handed on first
 	err        error     // the file's
+
+	refusesPadding bool
 }
 
 // buffered returns the bytes that can be had without waiting.
@@ -89,7 +91,7 @@ func (s *source) eachMember(decode func() error) error {
 // skipPadding reads the zeros with which tapes and disk images fill a last block.
 func (s *source) skipPadding() error {
 	for rest := s.peek(1); len(rest) > 0; rest = s.peek(1) {
-		if len(bytes.TrimLeft(rest, "\x00")) > 0 {
+		if s.refusesPadding || len(bytes.TrimLeft(rest, "\x00")) > 0 {
 			return errTrailing
 		}
 		s.pos += len(rest)

@@ -10,13 +10,18 @@ import (
 // maxXZWindow admits the largest dictionary that xz writes.
 const maxXZWindow = 1536 << 20
 
+// decodeXZ keeps to a library that is no longer developed. The other one, ulikunitz/xz
+// 0.5.18, takes 30% more processor time, and fails on files with a filter, as from xz --x86.
 func decodeXZ(in *source, out io.Writer) error {
 	decoder, err := xz.NewReader(&wordPadder{in: in}, maxXZWindow)
 	if err == nil {
 		_, err = io.Copy(out, decoder)
 	}
-	if errors.Is(err, xz.ErrBuf) {
+	switch {
+	case errors.Is(err, xz.ErrBuf):
 		return errCutShort
+	case errors.Is(err, xz.ErrOptions), errors.Is(err, xz.ErrUnsupportedCheck), errors.Is(err, xz.ErrMemlimit):
+		return &UnsupportedError{XZ, "an unusual filter or setting"} // in a header whose checksum is right
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"sync"
 
@@ -24,6 +25,7 @@ const (
 // the first, which in most files is the only one.
 func decodeZstd(in *source, out output) error {
 	isFirst := true
+	in.refusesPadding = true // as zstd does: zeros are what a stopped download leaves
 	return in.eachFrame(func() error {
 		if err := in.expect(zstdMagic); err != nil {
 			return err
@@ -133,7 +135,9 @@ func decodeZstdFrames(decoders *sync.Pool, out io.Writer, frames io.Reader) (err
 	if err := decoder.Reset(frames); err != nil {
 		return err
 	}
-	if _, err := decoder.WriteTo(out); err != nil {
+	if _, err := decoder.WriteTo(out); errors.Is(err, zstd.ErrUnknownDictionary) {
+		return &UnsupportedError{Zstd, "a dictionary"}
+	} else if err != nil {
 		return err
 	}
 	_ = decoder.Reset(nil) // to let go of frames

@@ -84,7 +84,7 @@ func refuseBinary(name string, head []byte, allowTables bool) error {
 	if name == Stdin {
 		return fmt.Errorf("this is %s, not text: save it as FILE, and convert that with %s", format.what, format.convert("FILE"))
 	}
-	if unpack := decompressors[outerCodec(name)]; unpack != "" {
+	if unpack := outerCodec(name).UnpackCommand(); unpack != "" {
 		return fmt.Errorf("this is %s, not text: convert it with %s < %s %s", format.what, unpack, proc.Quote(name), format.afterUnpacking())
 	}
 	return fmt.Errorf("this is %s, not text: convert it with %s", format.what, format.convert(asOperand(name)))
@@ -110,15 +110,9 @@ func asOperand(path string) string {
 	return path
 }
 
-// decompressors are the commands that take off one layer. Hadoop's framing has none.
-var decompressors = [...]string{
-	codec.Gzip: "gzip -dc", codec.BGZF: "gzip -dc", codec.Zstd: "zstd -dc", codec.Bzip2: "bzip2 -dc",
-	codec.Zlib: "pigz -dc", codec.LZ4Frame: "lz4 -dc", codec.XZ: "xz -dc",
-}
-
 func refuseTwiceCompressed(name string, outer, inner codec.Codec) error {
 	problem := fmt.Sprintf("this is compressed twice, with %v and then %v", inner, outer)
-	switch command := decompressors[outer]; {
+	switch command := outer.UnpackCommand(); {
 	case command == "":
 		return fmt.Errorf("%s: take off one layer first", problem)
 	case name == Stdin:

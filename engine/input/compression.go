@@ -42,6 +42,9 @@ func (o *opened) detectCodec() (codec.Codec, error) {
 	if findBinary(o.body.ahead) != nil {
 		return codec.None, nil // as x.parquet.gzip often is, whose name tells how its pages are compressed
 	}
+	if !found.CanRead() && o.decoding.AllowTables {
+		return codec.None, nil // the mapper may know how
+	}
 	return found, err
 }
 

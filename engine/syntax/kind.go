@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"linemill/codec"
@@ -29,13 +28,10 @@ var kindsByExtension = map[string]Kind{
 	".fasta": FASTA, ".fa": FASTA, ".fas": FASTA, ".fna": FASTA, ".faa": FASTA, ".ffn": FASTA, ".frn": FASTA,
 }
 
-// otherCodecSuffixes are the less usual endings of compressed files.
-var otherCodecSuffixes = []string{".bgz", ".bgzf", ".gzip", ".zstd", ".bzip2", ".xz"}
-
-// IsNamedCompressed reports whether a file's name says that it is compressed.
+// IsNamedCompressed reports whether a file's name says that it needs a decoder.
 func IsNamedCompressed(name string) bool {
-	name = strings.ToLower(name)
-	return codec.BySuffix(name) != codec.None || slices.Contains(otherCodecSuffixes, filepath.Ext(name))
+	c := codec.ByName(name)
+	return c != codec.None && c.CanRead()
 }
 
 // KindByName goes by a file's extension, in any case, under any compression.

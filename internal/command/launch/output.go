@@ -35,8 +35,8 @@ func (o *OutputFlags) AddFlags(f *pflag.FlagSet) {
 	AddOutputCodecFlag(f, &o.codec)
 }
 
-// unwritable are the extensions of packed files that linemill cannot make.
-var unwritable = []string{".xz", ".lzma", ".lz", ".lzo", ".z", ".br", ".zip", ".7z", ".tgz", ".txz", ".tbz2"}
+// archives are the extensions of files that hold other files, which linemill cannot make.
+var archives = []string{".zip", ".7z", ".tgz", ".txz", ".tbz2"}
 
 // Target returns where the result goes. A file is compressed as its name promises,
 // unless the flag says otherwise.
@@ -46,7 +46,7 @@ func (o *OutputFlags) Target(stdout io.Writer) (output.Target, error) {
 	case o.Path == "":
 		return &output.Stream{To: stdout, Name: "standard output", Codec: chosen}, nil
 	case o.flags.Changed("output-codec"):
-	case slices.Contains(unwritable, strings.ToLower(extension)):
+	case !codec.ByName(o.Path).CanWrite(), slices.Contains(archives, strings.ToLower(extension)):
 		return nil, WithHint(Usagef("%s: %s cannot write %s files", o.Path, o.flags.Name(), extension),
 			"name the output %s, or add --output-codec none for plain text under this name", proc.Quote(strings.TrimSuffix(o.Path, extension)+".zst"))
 	default:
