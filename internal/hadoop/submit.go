@@ -77,6 +77,8 @@ type submission struct {
 	inputs     inputs
 	output     dfs.Path
 	properties map[string]string // what all tasks are told about the job
+
+	user, workingDir string // as tasks are told them
 }
 
 func (s *submission) submit(ctx context.Context) (err error) {
@@ -144,6 +146,7 @@ func (s *submission) findFiles() (shipped []ship.Item, err error) {
 	}
 	fs := dfs.New(plainFS)
 	defer fs.Close()
+	s.user, s.workingDir = fs.Owner()
 	for _, item := range s.conf.Shipped {
 		source, err := fs.Shipped(item.Source)
 		if err != nil {

@@ -37,6 +37,9 @@ func (s *submission) describeJob(ctx context.Context) {
 		"mapreduce.job.name":    s.conf.Props.String("mapreduce.job.name", "streamjob.jar"),
 		"mapreduce.job.reduces": strconv.Itoa(s.template.Reducers),
 
+		"mapreduce.job.user.name":   s.conf.Props.String("mapreduce.job.user.name", s.user),
+		"mapreduce.job.working.dir": s.workingDir,
+
 		"mapreduce.output.fileoutputformat.outputdir": s.output.URI(),
 	}
 	if len(s.commands) > 0 {

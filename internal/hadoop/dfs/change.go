@@ -16,7 +16,8 @@ func (s *shell) mkdir(args []string) error {
 }
 
 func (s *shell) makeDirectory(arg string) error {
-	p, err := s.resolve(arg, s.plain)
+	name, _ := unescape(arg)
+	p, err := s.resolve(name, s.plain)
 	if err != nil {
 		return err
 	}
@@ -41,10 +42,11 @@ func (s *shell) makeDirectory(arg string) error {
 // targets returns the matches of a glob, or else the one path that arg names,
 // which need not exist.
 func (s *shell) targets(arg string) ([]Path, error) {
-	if isGlob(arg) {
+	name, isPlain := unescape(arg)
+	if !isPlain {
 		return s.glob(arg, s.plain)
 	}
-	p, err := s.resolve(arg, s.plain)
+	p, err := s.resolve(name, s.plain)
 	if err != nil {
 		return nil, err
 	}

@@ -73,6 +73,16 @@ func (f *FS) Close() error {
 	return f.root.Close()
 }
 
+// Owner returns the user whose jobs these are, and the URI of the directory where that
+// user's relative paths start.
+func (f *FS) Owner() (user, workingDir string) {
+	user, _ = userName() // a job on local paths can do without
+	if dir, err := f.resolve(".", f.plain); err == nil {
+		workingDir = dir.URI()
+	}
+	return user, workingDir
+}
+
 func (f *FS) home() string { return path.Join("/user", f.user) }
 
 // mount opens the stand-in's directory, and makes it if need be.

@@ -16,6 +16,20 @@ const maxAlternatives = 100_000
 
 func isGlob(s string) bool { return strings.ContainsAny(s, `*?[{\`) }
 
+// unescape returns the one path that a pattern without wildcards names.
+func unescape(pattern string) (path string, isPlain bool) {
+	var plain []byte
+	for i := 0; i < len(pattern); i++ {
+		if pattern[i] == '\\' && i+1 < len(pattern) {
+			i++
+		} else if isGlob(pattern[i : i+1]) {
+			return pattern, false
+		}
+		plain = append(plain, pattern[i])
+	}
+	return string(plain), true
+}
+
 // glob returns the paths that match pattern, sorted and each once. To match
 // nothing is an error, for which [absent] is true.
 func (f *FS) glob(pattern string, kind Kind) ([]Path, error) {
