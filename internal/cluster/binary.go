@@ -13,9 +13,10 @@ import (
 )
 
 // chooseBinary returns the absolute path of the linemill to ship: the named one, or this one.
-func chooseBinary(named string, fs FS) (string, error) {
+// runsHere says that the tasks are known to run on this machine.
+func chooseBinary(named string, runsHere bool) (string, error) {
 	if named == "" {
-		if runtime.GOOS != "linux" && fs.Hadoop != "" {
+		if runtime.GOOS != "linux" && !runsHere {
 			return "", launch.WithHint(launch.Usagef("this linemill is built for %s, and the cluster's tasks need one for Linux", runtime.GOOS),
 				"name the Linux binary of the same version with --cluster-binary PATH")
 		}
@@ -60,4 +61,12 @@ func setting(info *debug.BuildInfo, key string) string {
 		}
 	}
 	return ""
+}
+
+// withBinaryHint is for a job whose tasks may never have started.
+func (s *submission) withBinaryHint(failure error) error {
+	if s.Binary != "" {
+		return failure
+	}
+	return launch.WithHint(failure, "if the cluster has another processor or C library than this machine, name a static linemill for it with --cluster-binary PATH")
 }

@@ -29,12 +29,12 @@ func TestSteeringMakesJavasHashThePartition(t *testing.T) {
 
 func TestACutOffShuffleIsAnError(t *testing.T) {
 	var sent bytes.Buffer
-	s := &sender{out: bufio.NewWriter(&sent)}
-	if err := errors.Join(s.sendItem(0, &sortx.Item{Key: []byte("k\x00\x01"), Value: []byte("v"), Count: 300}), s.out.Flush()); err != nil {
+	s := &sender{out: &steeringWriter{out: bufio.NewWriter(&sent)}}
+	if err := errors.Join(s.sendItem(0, &sortx.Item{Key: []byte("k\x00\x01"), Value: []byte("v"), Count: 300}), s.out.flush()); err != nil {
 		t.Fatal(err)
 	}
 	for size := range sent.Len() + 1 {
-		it, err := (&receiver{in: bufio.NewReader(bytes.NewReader(sent.Bytes()[:size]))}).readItem()
+		it, err := (&receiver{read: readPairs(bufio.NewReader(bytes.NewReader(sent.Bytes()[:size])))}).readItem()
 		isRight := errors.Is(err, errGarbled)
 		switch size {
 		case 0:
@@ -49,11 +49,11 @@ func TestACutOffShuffleIsAnError(t *testing.T) {
 }
 
 func TestOnlyFilesThatATaskCanTellApartAreShared(t *testing.T) {
-	plan := Plan{TaskSize: 1, Work: "/.linemill-hadoop-1"}
+	plan := Plan{TaskSize: 1, Work: "/.linemill-job-1"}
 	for _, name := range []string{"logs/a", "/me/logs/a", "logs/a", "a", "hdfs://host:8020/b", "/logs/c.gz", "/logs/_d", "/e,f", "../g", "/other/a2"} {
 		plan.Files = append(plan.Files, File{Name: name, Location: name, Size: 2})
 	}
-	plan.chooseShared()
+	plan.shareOnHadoop()
 	var shared []string
 	for _, f := range plan.Files {
 		if f.IsShared {
@@ -63,7 +63,7 @@ func TestOnlyFilesThatATaskCanTellApartAreShared(t *testing.T) {
 	if want := []string{"logs/a", "hdfs://host:8020/b", "/other/a2"}; !slices.Equal(shared, want) {
 		t.Errorf("shared %q, want %q", shared, want)
 	}
-	for uri, want := range map[string]int{"hdfs://host/user/me/logs/a": 0, "hdfs://host/b": 4, "hdfs://host/.linemill-hadoop-1/tickets/3": 3} {
+	for uri, want := range map[string]int{"hdfs://host/user/me/logs/a": 0, "hdfs://host/b": 4, "hdfs://host/.linemill-job-1/tickets/3": 3} {
 		if f, err := plan.fileAt(uri); f != &plan.Files[want] {
 			t.Errorf("%s is %v, %v; want file %d", uri, f, err, want)
 		}

@@ -1,17 +1,18 @@
-// Package cluster runs a job on Hadoop, with linemill itself as every task.
+// Package cluster runs a job on Hadoop or Spark, with linemill itself as every task.
 //
-// Hadoop has its own ideas of lines, keys and codecs, and each differs a little from
-// linemill's. So Hadoop is shown none of them. It only schedules tasks, sorts bytes, and
-// commits files:
+// Each of the two has its own ideas of lines, keys and codecs, which differ a little from
+// linemill's. So neither is shown any. The cluster only schedules tasks and moves bytes:
 //
 //	client      lists the input, and ships its own binary with a plan     submit.go
 //	map task    copies its share of the input to its own disk,            share.go
 //	            and runs the engine's map side on that                    maptask.go
-//	shuffle     carries the engine's items, under keys that
-//	            Hadoop sorts and partitions as the engine would           shuffle.go
-//	reduce task runs the engine's reduce side, and puts the finished      reducetask.go
-//	            part in the directory that Hadoop commits
+//	shuffle     carries the engine's items as pairs of byte strings       shuffle.go
+//	reduce task runs the engine's reduce side, delivers the part,         reducetask.go
+//	            and tells the client what it has delivered                receipt.go
 //
-// A task changes nothing outside its attempt's own directory, except to leave word of its
-// failure. So Hadoop may retry it, or run it twice at once.
+// Those files serve both back ends. The files hadoop_* and spark_* hold what differs: how a
+// job is submitted, how pairs travel, and who commits the parts.
+//
+// An attempt delivers to a directory of its own, and only one attempt of each task is
+// committed. So the cluster may retry a task, or run it twice at once.
 package cluster

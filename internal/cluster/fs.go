@@ -1,6 +1,8 @@
 package cluster
 
-// This file reads and writes a cluster's files, through its own `hadoop fs`.
+// This file reads and writes a cluster's files, through Hadoop's FsShell. Each call starts
+// a JVM, which takes over a second. A JVM prints its warnings on standard output, so no
+// file's bytes are ever taken from there.
 
 import (
 	"bytes"
@@ -9,142 +11,250 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"linemill/engine/proc"
 )
 
-// localScheme starts the location of a file that this machine can open.
-const localScheme = "file:"
-
-// An FS is the cluster's file system. A location is a path or a URI as Hadoop takes it.
-type FS struct {
-	// Hadoop is the command; "" for a Hadoop that runs on this machine's files alone.
-	Hadoop string
+// A fileSystem reaches the locations of a job.
+type fileSystem struct {
+	// shell is the command that runs FsShell, such as hadoop fs, and env is added to its environment.
+	shell, env []string
+	// plainIsLocal says that a path without a scheme is this machine's.
+	plainIsLocal bool
 }
 
-// onThisHost returns the file system for a task, whose host may keep Hadoop elsewhere
-// than the client's does. YARN tells its containers where.
-func (fs FS) onThisHost() FS {
-	if _, err := exec.LookPath(fs.Hadoop); err == nil {
-		return fs
-	}
-	if home := cmp.Or(os.Getenv("HADOOP_COMMON_HOME"), os.Getenv("HADOOP_HOME")); home != "" {
-		if path, err := exec.LookPath(filepath.Join(home, "bin", "hadoop")); err == nil {
-			return FS{path}
+// smallJVM holds FsShell to 0.7 GiB of address space, which YARN counts against the
+// container. By default a JVM reserves a quarter of the machine's memory.
+var smallJVM = []string{"-Xmx256m", "-XX:CompressedClassSpaceSize=64m", "-XX:ReservedCodeCacheSize=48m", "-XX:TieredStopAtLevel=1"}
+
+// definitions returns FsShell's arguments for the settings that are about file systems.
+func definitions(settings []string) (args []string) {
+	for _, setting := range settings {
+		if strings.HasPrefix(setting, "fs.") || strings.HasPrefix(setting, "dfs.") {
+			args = append(args, "-D", setting)
 		}
 	}
-	return FS{"hadoop"}
+	return args
 }
 
-// run runs `hadoop fs` with the given arguments.
-func (fs FS) run(ctx context.Context, stdout io.Writer, args ...string) error {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, fs.Hadoop, append([]string{"fs"}, args...)...)
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		shown := proc.Program(args[0], args[len(args)-1]).Text
-		return fmt.Errorf("hadoop fs %s failed: %s", shown, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+// localPath returns the path of a location that needs no FsShell.
+func (fs fileSystem) localPath(location string) (path string, isLocal bool) {
+	root, _ := splitRoot(location)
+	if root == localScheme || root == localScheme+"//" {
+		return location[len(root):], true
 	}
-	return nil
+	return location, root == "" && fs.plainIsLocal
 }
 
-// literal keeps Hadoop from reading a location as a glob.
-var literal = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace
+// logLinePattern matches a JVM's own remarks, and the lines of a log or a stack trace.
+var logLinePattern = regexp.MustCompile(`^(\[[^]]*\]\[|[-\d/]+ [\d:,]+ (INFO|WARN) |WARNING: |Using Spark's |\s+(at |\.\.\. |\[-))`)
 
-// operand keeps a path from being taken for an option.
-func operand(path string) string {
-	if strings.HasPrefix(path, "-") {
-		return "./" + path
+// run runs FsShell, and returns what it has printed even if it fails.
+func (fs fileSystem) run(ctx context.Context, args ...string) (string, error) {
+	if len(fs.shell) == 0 {
+		return "", fmt.Errorf("%s cannot be reached, since no hadoop lies beside mapred", args[len(args)-1])
 	}
-	return path
-}
-
-// wholeFile is the limit of a read that has none.
-const wholeFile = math.MaxInt64
-
-var errEnough = errors.New("enough was read")
-
-// A limitedWriter fails once it has taken so many bytes.
-type limitedWriter struct {
-	to   io.Writer
-	left int64
-}
-
-func (w *limitedWriter) Write(p []byte) (int, error) {
-	n, err := w.to.Write(p[:min(int64(len(p)), w.left)])
-	w.left -= int64(n)
-	if err == nil && n < len(p) {
-		err = errEnough
-	}
-	return n, err
-}
-
-// read writes a file's bytes to w, up to a limit.
-func (fs FS) read(ctx context.Context, location string, w io.Writer, limit int64) error {
-	if path, isLocal := strings.CutPrefix(location, localScheme); isLocal {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, fs.shell[0], slices.Concat(fs.shell[1:], args)...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), fs.env...), &stdout, &stderr
+	// The JVM may be the child of a script, and must end with it.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	err := cmd.Run()
+	if err != nil {
+		said := slices.DeleteFunc(slices.Collect(strings.Lines(stderr.String())), logLinePattern.MatchString)
+		operands := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == listSeparator })
+		shown := args[:1:1]
+		if len(operands) == 1 { // FsShell's message names the one among several that is at fault
+			shown = append(shown, operands[0])
 		}
-		defer file.Close()
-		_, err = io.Copy(w, io.LimitReader(file, limit))
-		return err
+		err = fmt.Errorf("hadoop fs %s failed: %s", proc.Program(shown...).Text, cmp.Or(strings.TrimSpace(strings.Join(said, "")), err.Error()))
 	}
-	limited := &limitedWriter{w, limit}
-	if err := fs.run(ctx, limited, "-cat", operand(literal(location))); limited.left > 0 {
-		return err
-	}
-	return nil // hadoop has failed only for being cut off
+	return stdout.String(), err
 }
 
-// fetch returns a local path for a file, or for at least its first bytes up to a limit. A
-// copy goes in dir.
-func (fs FS) fetch(ctx context.Context, location, dir string, limit int64) (string, error) {
-	if path, isLocal := strings.CutPrefix(location, localScheme); isLocal {
+// localOperand spells the local side of a copy, which FsShell parses as a URI.
+func localOperand(path string) string { return (&url.URL{Path: path}).EscapedPath() }
+
+// fetch returns a local path for a file, or for at least as many of its first bytes as are
+// wanted. A copy goes in a new directory in scratch.
+func (fs fileSystem) fetch(ctx context.Context, f *File, scratch string, wanted int64) (string, error) {
+	if path, isLocal := fs.localPath(f.Location); isLocal {
 		return path, nil
 	}
-	copied, err := os.CreateTemp(dir, "input-")
+	dir, err := os.MkdirTemp(scratch, "copy-")
 	if err != nil {
 		return "", err
 	}
-	return copied.Name(), errors.Join(fs.read(ctx, location, copied, limit), copied.Close())
-}
-
-// putCommands are the arguments of `hadoop fs` that copy local paths into a directory.
-func putCommands(dir string, paths ...string) [][]string {
-	return [][]string{{"-mkdir", "-p", operand(dir)}, append(append([]string{"-put"}, paths...), operand(literal(dir)))}
-}
-
-// put copies local files into a directory, which it makes if need be.
-func (fs FS) put(ctx context.Context, dir string, paths ...string) error {
-	if local, isLocal := strings.CutPrefix(dir, localScheme); isLocal {
-		return copyInto(local, paths)
+	copied := filepath.Join(dir, "input")
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if wanted < f.Size {
+		go stopAtSize(ctx, dir, wanted, stop)
 	}
-	for _, args := range putCommands(dir, paths...) {
-		if err := fs.run(ctx, nil, args...); err != nil {
+	_, err = fs.run(ctx, "-get", literal(f.Location), localOperand(copied))
+	draft, size := largestIn(dir)
+	switch {
+	case wanted < f.Size && size >= wanted:
+		return copied, errors.Join(os.Truncate(draft, wanted), os.Rename(draft, copied))
+	case err != nil:
+		return "", err
+	}
+	info, err := os.Stat(copied)
+	if err == nil && info.Size() != f.Size {
+		err = fmt.Errorf("%s had %d bytes when the job was submitted, but its copy has %d", f.Name, f.Size, info.Size())
+	}
+	return copied, err
+}
+
+// stopAtSize ends a copy into dir once it has enough bytes, since -get takes no limit.
+func stopAtSize(ctx context.Context, dir string, enough int64, stop func()) {
+	defer stop()
+	for size := int64(0); size < enough && ctx.Err() == nil; _, size = largestIn(dir) {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// largestIn finds a copy in progress, whatever its name, beside its smaller file of checksums.
+func largestIn(dir string) (path string, size int64) {
+	entries, _ := os.ReadDir(dir) // an error looks like no copy
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Size() >= size {
+			path, size = filepath.Join(dir, entry.Name()), info.Size()
+		}
+	}
+	return path, size
+}
+
+// readAll returns the contents of some small files, whose base names differ.
+func (fs fileSystem) readAll(ctx context.Context, files []File, scratch string) (contents [][]byte, err error) {
+	dir, err := os.MkdirTemp(scratch, "copy-")
+	if err != nil {
+		return nil, err
+	}
+	var paths, remote []string
+	for _, f := range files {
+		path, isLocal := fs.localPath(f.Location)
+		if !isLocal {
+			path, remote = filepath.Join(dir, filepath.Base(path)), append(remote, f.Location)
+		}
+		paths = append(paths, path)
+	}
+	if err := fs.runOnEach(ctx, []string{"-get"}, remote, localOperand(dir)); err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		contents = append(contents, content)
+	}
+	return contents, nil
+}
+
+// runOnEach runs a command on many locations, with as many at a time as a command line holds.
+func (fs fileSystem) runOnEach(ctx context.Context, command, locations []string, last ...string) error {
+	for some := range slices.Chunk(locations, 1000) {
+		args := slices.Clone(command)
+		for _, location := range some {
+			args = append(args, literal(location))
+		}
+		if _, err := fs.run(ctx, append(args, last...)...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func copyInto(dir string, paths []string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+// A destination is a directory that may have to be made, below one that exists.
+type destination struct{ base, below string }
+
+func (d destination) of(name string) string { return d.base + "/" + filepath.Join(d.below, name) }
+
+// put moves local files to a destination, and replaces what an earlier attempt has left there.
+// The files first go in a tree of the same shape, so that one -put also makes the directories.
+func (fs fileSystem) put(ctx context.Context, paths []string, to destination, scratch string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	if base, isLocal := fs.localPath(to.base); isLocal {
+		return copyBelow(base, to.below, paths)
+	}
+	tree, err := os.MkdirTemp(scratch, "put-")
+	if err == nil {
+		err = os.MkdirAll(filepath.Join(tree, to.below), 0o777)
+	}
+	for _, path := range paths {
+		if err == nil {
+			err = os.Rename(path, filepath.Join(tree, to.below, filepath.Base(path)))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	tops, err := os.ReadDir(tree)
+	if err != nil {
+		return err
+	}
+	args := []string{"-put", "-f"}
+	for _, top := range tops {
+		args = append(args, localOperand(filepath.Join(tree, top.Name())))
+	}
+	_, err = fs.run(ctx, append(args, literal(strings.TrimRight(to.base, "/")+"/"))...) // with the slash, the base must exist
+	return err
+}
+
+// copyBelow makes nothing outside base, so that a late attempt cannot revive a job's directory.
+func copyBelow(base, below string, paths []string) error {
+	root, err := os.OpenRoot(base)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(cmp.Or(below, "."), 0o777); err != nil {
 		return err
 	}
 	for _, path := range paths {
-		copied, err := os.Create(filepath.Join(dir, filepath.Base(path)))
+		copied, err := root.Create(filepath.Join(below, filepath.Base(path)))
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(FS{}.read(context.Background(), localScheme+path, copied, wholeFile), copied.Close()); err != nil {
+		if err := errors.Join(copyFile(copied, path), copied.Sync(), copied.Close()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func copyFile(to io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(to, file)
+	return err
+}
+
+// remove removes those of some files and directories that exist.
+func (fs fileSystem) remove(ctx context.Context, locations ...string) (err error) {
+	var remote []string
+	for _, location := range locations {
+		if path, isLocal := fs.localPath(location); isLocal {
+			err = errors.Join(err, os.RemoveAll(path))
+		} else {
+			remote = append(remote, location)
+		}
+	}
+	return errors.Join(err, fs.runOnEach(ctx, []string{"-rm", "-r", "-f", "-skipTrash"}, remote))
 }

@@ -97,8 +97,7 @@ func (s *submission) localWork() string { return filepath.Join(s.dir, "."+filepa
 
 // uploadArgs are FsShell's, to make the output's parent and to put the job's directory there.
 func (s *submission) uploadArgs() (mkdir, put []string) {
-	parent := parentOf(s.Output)
-	return []string{"-mkdir", "-p", operand(parent)}, []string{"-put", localOperand(s.localWork()), literal(s.plan.Work)}
+	return []string{"-mkdir", "-p", literal(parentOf(s.Output))}, []string{"-put", localOperand(s.localWork()), literal(s.plan.Work)}
 }
 
 func (s *submission) uploadTickets(ctx context.Context) error {

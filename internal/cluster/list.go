@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,33 +16,74 @@ import (
 	"linemill/internal/command/launch"
 )
 
-// list returns the files that a path, a directory or a glob stands for.
-func (fs FS) list(ctx context.Context, arg string, stderr io.Writer) ([]File, error) {
-	if path, isLocal := strings.CutPrefix(arg, localScheme); isLocal || fs.Hadoop == "" {
-		return listLocal(strings.TrimSuffix(arg, path), path, stderr)
-	}
-	roots, err := fs.ls(ctx, "-d", arg)
+// list returns the files that some paths, directories and globs stand for.
+func (fs fileSystem) list(ctx context.Context, args []string, stderr io.Writer) (files []File, err error) {
+	remote := slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		_, isLocal := fs.localPath(arg)
+		return isLocal
+	})
+	listings, err := fs.ls(ctx, "-R", fs.patterns(ctx, remote))
 	if err != nil {
 		return nil, err
 	}
-	entries := roots
-	if slices.ContainsFunc(roots, func(root entry) bool { return root.isDir }) {
-		if entries, err = fs.ls(ctx, "-R", arg); err != nil {
+	for _, arg := range args {
+		var found []File
+		if path, isLocal := fs.localPath(arg); isLocal {
+			found, err = listLocal(strings.TrimSuffix(arg, path), path, stderr)
+		} else {
+			found, err = inputsAmong(listings[0], arg)
+			listings = listings[1:]
+		}
+		if err != nil {
 			return nil, err
 		}
+		files = append(files, found...)
 	}
-	pattern := names(arg)
-	var files []File
-	for _, e := range entries {
-		if !e.isDir && !isHidden(names(e.path), pattern) {
-			files = append(files, File{Name: e.path, Location: e.path, Size: e.size})
+	return files, nil
+}
+
+// patterns returns the glob for each argument. The name of a file that exists is no glob.
+func (fs fileSystem) patterns(ctx context.Context, args []string) (patterns []string) {
+	var doubtful []int
+	var literals []string
+	for i, arg := range args {
+		patterns = append(patterns, operand(arg))
+		if literal(arg) != operand(arg) {
+			doubtful, literals = append(doubtful, i), append(literals, literal(arg))
 		}
+	}
+	listings, _ := fs.ls(ctx, "-d", literals) // it fails for each true glob
+	for i, listing := range listings {
+		if len(listing) > 0 {
+			patterns[doubtful[i]] = literals[i]
+		}
+	}
+	return patterns
+}
+
+func inputsAmong(listing []entry, arg string) (files []File, err error) {
+	pattern := names(arg)
+	for _, e := range listing {
+		if e.isDir || isHidden(names(e.Name), pattern) {
+			continue
+		}
+		if err := checkNoColon(e.Name); err != nil {
+			return nil, err
+		}
+		files = append(files, e.File)
 	}
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s yields no file", arg)
 	}
 	slices.SortFunc(files, func(a, b File) int { return slices.Compare(names(a.Name), names(b.Name)) })
 	return slices.Compact(files), nil
+}
+
+func checkNoColon(location string) error {
+	if _, path := splitRoot(location); strings.Contains(path, ":") {
+		return launch.Usagef("%s has a colon in its path, which Hadoop cannot copy; rename it", location)
+	}
+	return nil
 }
 
 func listLocal(scheme, path string, stderr io.Writer) (files []File, err error) {
@@ -77,28 +119,59 @@ func isHidden(path, pattern []string) bool {
 	return false
 }
 
+// filesIn returns all files in a flat directory, also the hidden ones.
+func (fs fileSystem) filesIn(ctx context.Context, dir string) (files []File, err error) {
+	if path, isLocal := fs.localPath(dir); isLocal {
+		entries, err := os.ReadDir(path)
+		for _, e := range entries {
+			files = append(files, File{Location: dir + "/" + e.Name()})
+		}
+		return files, err
+	}
+	listings, err := fs.ls(ctx, "-R", []string{literal(dir)})
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range listings[0] {
+		files = append(files, e.File)
+	}
+	return files, nil
+}
+
 // An entry is a line of `hadoop fs -ls`.
 type entry struct {
-	path  string
-	size  int64
+	File
 	isDir bool
 }
 
 // An object store may leave the owner and the group empty, so columns cannot be counted.
 var entryPattern = regexp.MustCompile(`^([-d])\S{9}.*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.+)$`)
 
-func (fs FS) ls(ctx context.Context, flag, pattern string) (entries []entry, err error) {
-	var listing strings.Builder
-	if err := fs.run(ctx, &listing, "-ls", flag, operand(pattern)); err != nil {
-		return nil, err
+// listSeparator is listed between two patterns, to show where one's entries end.
+const listSeparator = "file:///dev/null"
+
+// ls returns the entries for each pattern, from one JVM. Beside an error it returns those that it has.
+func (fs fileSystem) ls(ctx context.Context, flag string, patterns []string) ([][]entry, error) {
+	if len(patterns) == 0 {
+		return nil, nil
 	}
-	for line := range strings.Lines(listing.String()) {
-		columns := entryPattern.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
-		if columns == nil { // to pass over it might lose a file
-			return nil, fmt.Errorf("hadoop fs -ls printed %.200q for %s, which describes no file", line, pattern)
+	args := []string{"-ls", flag, patterns[0]}
+	for _, pattern := range patterns[1:] {
+		args = append(args, listSeparator, pattern)
+	}
+	printed, err := fs.run(ctx, args...)
+	listings, current := make([][]entry, len(patterns)), 0
+	for line := range strings.Lines(printed) {
+		switch columns := entryPattern.FindStringSubmatch(strings.TrimSuffix(line, "\n")); {
+		case logLinePattern.MatchString(line):
+		case columns == nil: // to pass over it might lose a file
+			return nil, fmt.Errorf("hadoop fs -ls printed %.200q, which describes no file", line)
+		case columns[3] == listSeparator && current+1 < len(patterns):
+			current++
+		default:
+			size, _ := strconv.ParseInt(columns[2], 10, 64)
+			listings[current] = append(listings[current], entry{File{Name: columns[3], Location: columns[3], Size: size}, columns[1] == "d"})
 		}
-		size, _ := strconv.ParseInt(columns[2], 10, 64)
-		entries = append(entries, entry{columns[3], size, columns[1] == "d"})
 	}
-	return entries, nil
+	return listings, err
 }

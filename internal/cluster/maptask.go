@@ -1,13 +1,10 @@
 package cluster
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 
 	"linemill/codec"
 	"linemill/engine"
@@ -17,37 +14,29 @@ import (
 )
 
 // mapShare runs the map side on the task's share of the input.
-func (t *task) mapShare(ctx context.Context, job engine.Job) (engine.Counts, error) {
-	file, err := t.Plan.fileAt(os.Getenv("mapreduce_map_input_file"))
-	if err != nil {
-		return engine.Counts{}, err
-	}
-	offset, err := strconv.ParseInt(os.Getenv("mapreduce_map_input_start"), 10, 64)
-	if err != nil {
-		return engine.Counts{}, errors.New("the task was not told where its input starts")
-	}
+func (t *task) mapShare(ctx context.Context, job engine.Job, a assignment, out pairWriter) error {
 	source := job.Inputs[0].Source
-	share, err := t.fetchShare(ctx, source, file, offset)
+	share, err := t.fetchShare(ctx, source, a)
 	if err != nil || share.path == "" {
-		return engine.Counts{}, err
+		return err
 	}
-	source.Files = []input.File{input.RemoteFile(file.Name, file.Size)}
+	source.Files = []input.File{input.RemoteFile(a.file.Name, a.file.Size)}
 	source.Remote.Copy, source.Remote.From = copyAt(share.path), share.from
 
-	numbers, setup := t.Plan.reservation(file, offset), job.Setup
+	numbers, setup := t.Plan.reservation(a.file, a.offset), job.Setup
 	job.Setup = func(task engine.Task) (engine.Attempt, error) {
 		task.Number = numbers.number(task.Number)
 		return setup(task)
 	}
-	counts, err := t.mapAndSend(ctx, job, file, numbers)
-	placeError(err, numbers, share, offset)
-	return counts, err
+	err = t.mapAndSend(ctx, job, a.file, numbers, out)
+	placeError(err, numbers, share, a.offset)
+	return err
 }
 
-func (t *task) mapAndSend(ctx context.Context, job engine.Job, file *File, numbers reservation) (engine.Counts, error) {
+func (t *task) mapAndSend(ctx context.Context, job engine.Job, file *File, numbers reservation, out pairWriter) error {
 	plan, err := engine.NewPlan(job)
 	if err != nil {
-		return engine.Counts{}, err
+		return err
 	}
 	dir, joinsAll := t.localOutput(), plan.Decisions().OnePart
 	job.Output = dir
@@ -56,22 +45,27 @@ func (t *task) mapAndSend(ctx context.Context, job engine.Job, file *File, numbe
 	} else if job.Reducers == 0 && file.IsShared { // else a large file would leave many thousands of parts
 		job.Output = output.InOnePart(dir, job.Format.Terminator())
 	}
-	s := &sender{out: bufio.NewWriterSize(t.Stdout, pipeBuffer), task: numbers.first, keepsArrival: joinsAll || job.Order.Ties == sortx.ByArrival}
+	s := &sender{out: out, task: numbers.first, keepsArrival: joinsAll || job.Order.Ties == sortx.ByArrival}
 	result, findings, err := engine.MapShare(ctx, job, s.sendItem)
+	if err != nil {
+		return err
+	}
+	var parts []string
 	switch {
-	case err != nil:
-		return engine.Counts{}, err
 	case joinsAll:
 		findings.Header, err = sendPart(s, dir, findings.Header)
 	case job.Reducers == 0 && file.IsShared:
-		err = t.deliver(ctx, 1, numbers.partName)
+		parts, err = t.nameParts(1, numbers.partName)
 	case job.Reducers == 0:
-		err = t.deliver(ctx, result.MapTasks, numbers.partName)
+		parts, err = t.nameParts(result.MapTasks, numbers.partName)
 	}
 	if err == nil {
-		err = s.sendFindings(findings, max(job.Reducers, 1))
+		err = t.deliver(ctx, parts)
 	}
-	return result.Counts, errors.Join(err, s.out.Flush())
+	if err == nil {
+		err = s.sendReport(findings, t.receiptFor(parts, result.Counts), max(job.Reducers, 1))
+	}
+	return errors.Join(err, out.flush())
 }
 
 // placeError makes an error name its task and its lines as in the whole job, and not in

@@ -23,7 +23,7 @@ func (p *Plan) reserveNumbers(source *input.Source) {
 		f := &p.Files[i]
 		f.First = p.Numbers
 		switch {
-		case f.IsShared: // one for each of Hadoop's tasks
+		case f.IsShared: // one for each stretch
 			f.Numbers = int((f.Size-1)/p.TaskSize) + 1
 		case f.Size > 0:
 			for offset := int64(0); offset < f.Size; offset += splitSize(f.Size, offset) {
@@ -36,7 +36,7 @@ func (p *Plan) reserveNumbers(source *input.Source) {
 	}
 }
 
-// A reservation is the numbers of one of Hadoop's map tasks.
+// A reservation is the numbers of one of the cluster's map tasks.
 type reservation struct {
 	first, count int
 	all          int // of the whole job

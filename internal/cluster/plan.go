@@ -23,8 +23,13 @@ type Plan struct {
 	Flags []string
 	Codec codec.Codec
 
-	FS   FS
-	Work string // the location of the tickets, and of the messages of failed tasks
+	// Options are the cluster's settings, of which a task passes some on to FsShell.
+	Options []string
+	// Hadoop is the client's hadoop command, if it has one.
+	Hadoop string
+	// Work is the location of a directory that lasts as long as the job. Under Hadoop it has the
+	// tickets and the messages of failed tasks; under Spark, the attempts' parts.
+	Work string
 
 	Files    []File
 	TaskSize int64
@@ -38,12 +43,13 @@ type Plan struct {
 // A File is an input, as the client has listed it.
 type File struct {
 	Name     string // as the user spelled it
-	Location string // as [FS] takes it
+	Location string
 	Size     int64
+	// ShippedCopy, if set, is the path of the whole file in a task's working directory.
+	ShippedCopy string
 
-	// IsShared says that Hadoop cuts the file and feeds its lines to several tasks.
-	// Any other file has one task, which a ticket calls for: an empty file that is
-	// named by the input's index.
+	// IsShared says that several tasks get a stretch of the file's lines each. Any other
+	// file has one task, or none if it has no numbers.
 	IsShared bool
 	// The file's map tasks have the Numbers from First on: see numbering.go.
 	First, Numbers int
@@ -81,7 +87,9 @@ func (p *Plan) job(build Builder) (engine.Job, error) {
 		fields := keys.Fields{Syntax: t.Syntax, Separator: t.Separator, DecimalComma: t.DecimalComma}
 		remote.Head = &input.Head{File: input.File{Path: t.File}, Syntax: syntax.Syntax{Header: t.Header, Fields: fields}}
 	}
-	return build(p.inputFiles(), remote)
+	job, err := build(p.inputFiles(), remote)
+	setTaskTuning(&job)
+	return job, err
 }
 
 func copyAt(path string) func(input.File) (string, error) {

@@ -1,111 +1,164 @@
 package cluster
 
+// This file gets a job ready on the client, in a temporary directory. What lies in the inner
+// directory is shipped to every task:
+//
+//	linemill-job-N/
+//	    linemill-job-N/linemill, plan, and perhaps a copy of the first file
+
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
-	"syscall"
 
-	"linemill/engine/proc"
+	"linemill/codec"
+	"linemill/engine/input"
 	"linemill/internal/command/launch"
 )
 
-// Submit runs a job through the mapred on PATH, and waits for its end.
-func Submit(ctx context.Context, request Request) error {
-	mapred, fs, err := findHadoop(ctx)
-	if err != nil {
-		return err
-	}
+const (
+	// TaskCommand is the hidden subcommand that the cluster runs, with the path of the plan.
+	TaskCommand = "cluster-task"
+
+	binaryName, planName = "linemill", "plan"
+
+	// defaultTaskSize is enough work to pay for starting a task's JVMs.
+	defaultTaskSize = 256 << 20
+	// commandMemory is what a container allows for each worker's commands.
+	commandMemory = 256 << 20
+)
+
+// A Request is a job for the cluster.
+type Request struct {
+	// Master is Spark's; "" sends the job to Hadoop.
+	Master string
+	// Options are the cluster's own settings, each as NAME=VALUE.
+	Options []string
+
+	// Flags go to the tasks, and Build is what they will make of them.
+	Flags []string
+	Build Builder
+
+	Inputs []string
+	Output string
+	Codec  codec.Codec
+	Name   string
+	Ship   []string
+	// Binary is the linemill to ship; "" is this one.
+	Binary string
+	// TaskSize is the size above which tasks share a file; 0 is the default.
+	TaskSize int64
+	// DryRun prints the command that would run the job.
+	DryRun bool
+
+	Stdout, Stderr io.Writer
+}
+
+type submission struct {
+	Request
+	fs   fileSystem
+	dir  string
+	plan Plan
+
+	reducers, workers int
+	// taskMiB is the memory of a task's linemill and its commands.
+	taskMiB int
+	// litter is the locations to remove once the job has ended.
+	litter []string
+}
+
+// Submit runs a job, and waits for its end.
+func Submit(ctx context.Context, request Request) (err error) {
 	launch.Busy.RLock()
 	defer launch.Busy.RUnlock()
-	s, err := prepare(ctx, request, fs)
-	if err != nil {
+	s := &submission{Request: request}
+	s.plan = Plan{Flags: s.Flags, Codec: s.Codec, Options: s.Options, TaskSize: cmp.Or(s.TaskSize, defaultTaskSize)}
+	if s.dir, err = makeScratch("linemill-job-"); err != nil {
 		return err
 	}
-	defer s.cleanUp(context.WithoutCancel(ctx))
-	for _, args := range s.uploads() {
-		if err := fs.run(ctx, nil, args...); err != nil {
-			return err
+	s.litter = []string{localScheme + s.dir}
+	defer func() {
+		if err := s.fs.remove(context.WithoutCancel(ctx), s.litter...); err != nil {
+			launch.Say(s.Stderr, "warning", "%v", err)
 		}
-	}
-	cmd := exec.CommandContext(ctx, mapred, s.streamingArgs()...)
-	cmd.Stdout, cmd.Stderr = s.Stdout, s.Stderr
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	err = cmd.Run()
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		launch.Say(s.Stderr, "note", "the job may still be running: mapred job -list shows it, and mapred job -kill JOB_ID ends it")
+	}()
+	if err := os.Mkdir(s.shippedDir(), 0o755); err != nil {
 		return err
 	}
-	return s.explain(ctx, fmt.Errorf("mapred streaming failed: %w", err))
+	if s.Master != "" {
+		return s.onSpark(ctx)
+	}
+	return s.onHadoop(ctx)
 }
 
-// DryRun prepares a job, and prints the command that would run it.
-func DryRun(ctx context.Context, request Request) error {
-	_, fs, _ := findHadoop(ctx) // with no cluster at hand, the files are this machine's
-	s, err := prepare(ctx, request, fs)
+// makeScratch returns an absolute path, since commands may change their directory.
+func makeScratch(prefix string) (string, error) {
+	temp, err := input.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(temp, prefix)
+}
+
+func (s *submission) shippedDir() string { return filepath.Join(s.dir, filepath.Base(s.dir)) }
+
+// shipped returns the path of one of linemill's files in a task's working directory.
+func (s *submission) shipped(name string) string { return filepath.Base(s.dir) + "/" + name }
+
+// besideOutput names a directory for the job in the one place that the user can surely write.
+func (s *submission) besideOutput() string { return parentOf(s.Output) + "." + filepath.Base(s.dir) }
+
+// prepare fills the shipped directory. A wrong column or an unreadable first file is refused
+// here, before anything is sent. share marks the files that several tasks are to share.
+func (s *submission) prepare(ctx context.Context, binary string, share func(*Plan)) (err error) {
+	plan := &s.plan
+	if plan.Files, err = s.fs.list(ctx, s.Inputs, s.Stderr); err != nil {
+		return err
+	}
+	job, err := s.Build(plan.inputFiles(), input.Remote{Copy: s.topFetcher(ctx)})
 	if err != nil {
 		return err
 	}
-	var commands []string
-	for _, args := range s.uploads() {
-		commands = append(commands, "hadoop fs "+proc.Program(args...).Text)
-	}
-	commands = append(commands, "mapred "+proc.Program(s.streamingArgs()...).Text)
-	launch.Say(s.Stderr, "note", "the command ships what is in %s; remove that when you are done", s.dir)
-	_, err = fmt.Fprintln(s.Stdout, strings.Join(commands, " && "))
-	return err
-}
-
-// findHadoop returns the mapred on PATH, and the file system of the hadoop beside it.
-func findHadoop(ctx context.Context) (mapred string, fs FS, err error) {
-	if mapred, err = exec.LookPath("mapred"); err != nil {
-		return "", fs, launch.WithHint(errors.New("mapred is not found on PATH"), "add the bin directory of your cluster's Hadoop client")
-	}
-	// A real one may fail at this, and is then none the less real.
-	version, _ := exec.CommandContext(ctx, mapred, "version").CombinedOutput()
-	if bytes.Contains(version, []byte("This is linemill")) {
-		return "", fs, launch.WithHint(launch.Usagef("%s is linemill's own stand-in, not a cluster", mapred),
-			"put your cluster's Hadoop client first on PATH, or drop --on-hadoop")
-	}
-	fs.Hadoop, _ = exec.LookPath(filepath.Join(filepath.Dir(mapred), "hadoop"))
-	return mapred, fs, nil
-}
-
-// explain shows the message of the task that failed the job. YARN keeps a task's stderr in
-// its logs, and tells the client only the exit status.
-func (s *submission) explain(ctx context.Context, failure error) error {
-	var message strings.Builder
-	saved, err := s.plan.FS.list(ctx, s.plan.Work+"/"+failureDir, io.Discard)
-	if err == nil {
-		err = s.plan.FS.read(ctx, saved[len(saved)-1].Location, &message, wholeFile)
-	}
-	if err == nil {
-		_, attempt, _ := strings.Cut(filepath.Base(saved[len(saved)-1].Name), "-")
-		_, _ = io.WriteString(s.Stderr, message.String()) // there is nowhere to report this
-		return fmt.Errorf("%w; the message above is from %s", failure, attempt)
-	}
-	failure = launch.WithHint(failure, "no task has left a message; if one failed, its stderr is in: yarn logs -applicationId ID, with the ID that Hadoop printed above")
-	if s.Binary == "" {
-		failure = launch.WithHint(failure, "if the cluster has another processor or C library than this machine, name a static linemill for it with --cluster-binary PATH")
-	}
-	return failure
-}
-
-func (s *submission) cleanUp(ctx context.Context) {
-	err := os.RemoveAll(s.dir)
-	if fs := s.plan.FS; fs.Hadoop != "" {
-		err = errors.Join(err, fs.run(ctx, nil, "-rm", "-r", "-f", "-skipTrash", operand(literal(s.plan.Work))))
-	}
+	setTaskTuning(&job)
+	s.reducers, s.workers, s.taskMiB = job.Reducers, job.Workers, (job.Memory+job.Workers*commandMemory)>>20
+	source := job.Inputs[0].Source.Clone()
+	head, err := source.Head()
 	if err != nil {
-		launch.Say(s.Stderr, "warning", "%v", err)
+		return err
+	}
+	plan.setHead(head)
+	share(plan)
+	plan.reserveNumbers(source)
+	return errors.Join(os.Symlink(binary, filepath.Join(s.shippedDir(), binaryName)), plan.write(filepath.Join(s.shippedDir(), planName)))
+}
+
+// topFetcher returns a function that gives the path of a file's top. The first copy that
+// holds a whole file is shipped, which spares that file's task a JVM.
+func (s *submission) topFetcher(ctx context.Context) func(input.File) (string, error) {
+	byName, tops, hasShipped := map[string]*File{}, map[string]string{}, false
+	for i, f := range s.plan.Files {
+		byName[f.Name] = &s.plan.Files[i]
+	}
+	return func(wanted input.File) (_ string, err error) {
+		f := byName[wanted.Path]
+		if f.Size == 0 {
+			return os.DevNull, nil
+		}
+		if tops[f.Name] != "" {
+			return tops[f.Name], nil
+		}
+		top, err := s.fs.fetch(ctx, f, s.dir, topSize)
+		if err != nil {
+			return "", err
+		}
+		tops[f.Name] = top
+		if _, isLocal := s.fs.localPath(f.Location); !isLocal && f.Size <= topSize && !hasShipped {
+			hasShipped, f.ShippedCopy = true, s.shipped("input")
+			err = os.Symlink(top, filepath.Join(s.dir, f.ShippedCopy))
+		}
+		return top, err
 	}
 }

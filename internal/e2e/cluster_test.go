@@ -1,7 +1,8 @@
 package e2e
 
-// These tests run a job twice, here and with --on-hadoop, and want the same files. The
-// cluster is the streaming stand-in, unless -hadoop names a real one in local mode.
+// These tests run a job here and on a cluster, and want the same files. Hadoop is the streaming
+// stand-in, unless -hadoop names a real one in local mode. Spark is testdata/spark/spark-submit;
+// spark_test.go has the real one.
 
 import (
 	"bytes"
@@ -36,7 +37,32 @@ type clusterJob struct {
 	failure string
 }
 
-func (j clusterJob) check(t *testing.T) {
+// A backEnd is the flags that choose a cluster, and the directory of its commands.
+type backEnd struct {
+	flags []string
+	bin   string
+}
+
+func (j clusterJob) checkOnBoth(t *testing.T) {
+	t.Parallel()
+	t.Run("hadoop", func(t *testing.T) { j.check(t, backEnd{[]string{"--on-hadoop"}, *realHadoop}) })
+	t.Run("spark", func(t *testing.T) { j.check(t, backEnd{[]string{"--on-spark", "local"}, fakeSpark(t)}) })
+}
+
+// fakeSpark returns the directory of a spark-submit that needs only Python.
+func fakeSpark(t *testing.T) string {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip(err)
+	}
+	return fakeSparkDir()
+}
+
+func fakeSparkDir() string {
+	dir, _ := filepath.Abs("testdata/spark") // the suite has entered its working directory
+	return dir
+}
+
+func (j clusterJob) check(t *testing.T, cluster backEnd) {
 	dir := t.TempDir()
 	files := map[string]string{"bin/mapred": "#!/bin/sh\nexec linemill \"$@\"\n"}
 	for name, text := range j.files {
@@ -50,7 +76,7 @@ func (j clusterJob) check(t *testing.T) {
 	}
 	run := func(output string, more ...string) map[string]string {
 		cmd := exec.Command("linemill", slices.Concat([]string{"run", "-o", output}, j.args, more, []string{"in"})...)
-		path := cmp.Or(*realHadoop, filepath.Join(dir, "bin")) + ":" + os.Getenv("PATH")
+		path := cmp.Or(cluster.bin, filepath.Join(dir, "bin")) + ":" + os.Getenv("PATH")
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+path, "HOME="+dir, "LC_ALL=C", "GORACE=atexit_sleep_ms=0")
 		said, err := cmd.CombinedOutput()
 		if (err != nil) != (j.failure != "") || !bytes.Contains(said, []byte(j.failure)) {
@@ -58,11 +84,11 @@ func (j clusterJob) check(t *testing.T) {
 		}
 		return j.readOutput(t, filepath.Join(dir, output))
 	}
-	onHadoop := []string{"--on-hadoop"}
+	flags := cluster.flags
 	if j.taskSize != "" {
-		onHadoop = append(onHadoop, "--task-size", j.taskSize)
+		flags = append(slices.Clip(flags), "--task-size", j.taskSize)
 	}
-	here, there := run("here"), run("there", onHadoop...)
+	here, there := run("here"), run("there", flags...)
 	if j.failure == "" && len(here) < 2 {
 		t.Fatalf("%q wrote only %q", j.args, here)
 	}
@@ -110,12 +136,14 @@ func TestClusterGivesTheLocalAnswer(t *testing.T) {
 	args := func(words ...string) []string { return words }
 	lines, table := numbered("k%d\t%d\n", 300), "city,n\r\n"+numbered("\"c\n%d\",%d\r\n", 100)
 	for name, job := range map[string]clusterJob{
-		"blanks before numbers": {files: files{"a": "      9 x\n     10 y\n    200 z\n"}, args: args("-k1,1nr")},
-		"missing field":         {files: files{"a": "a\nb\t\nc\tx\nd\n", "b": "e\tx\nf\n"}, args: args("-k2,2", "-n3", "-r", "cat -n")},
-		"lone CR":               {files: files{"a": "x\n" + numbered("%d\r\xff%d\r\n", 99) + "end\r"}, args: args("-m", "cat", "-r", "cat"), taskSize: "200"},
-		"control separator":     {files: files{"a": "a\x012\nb\x011\n"}, args: args("-t", "\x01", "-k2,2n", "-n2")},
-		"head":                  {files: files{"a": numbered("%d\tthe reducer stops reading at %d\n", 20_000)}, args: args("-m", "cat | head -n 15000", "-r", "head -n 2")},
-		"split size":            {files: files{"a": lines}, args: args("--split-size", "700", "-m", `echo $LINEMILL_TASK $LINEMILL_INPUT $(wc -l)`)},
+		"blanks before numbers":        {files: files{"a": "      9 x\n     10 y\n    200 z\n"}, args: args("-k1,1nr")},
+		"missing field":                {files: files{"a": "a\nb\t\nc\tx\nd\n", "b": "e\tx\nf\n"}, args: args("-k2,2", "-n3", "-r", "cat -n")},
+		"lone CR":                      {files: files{"a": "x\n" + numbered("%d\r\xff%d\r\n", 99) + "end\r"}, args: args("-m", "cat", "-r", "cat"), taskSize: "200"},
+		"control separator":            {files: files{"a": "a\x012\nb\x011\n"}, args: args("-t", "\x01", "-k2,2n", "-n2")},
+		"head":                         {files: files{"a": numbered("%d\tthe reducer stops reading at %d\n", 20_000)}, args: args("-m", "cat | head -n 15000", "-r", "head -n 2")},
+		"runs of many blocks":          {files: files{"a": numbered("%d\t%d\n", 40_000)}, args: args("-s", "-n2"), taskSize: "150K"},
+		"a line longer than a stretch": {files: files{"a": lines + strings.Repeat("long", 900) + "\n" + lines}, args: args("-m", "cat", "-r", "cat"), taskSize: "1K"},
+		"split size":                   {files: files{"a": lines}, args: args("--split-size", "700", "-m", `echo $LINEMILL_TASK $LINEMILL_INPUT $(wc -l)`)},
 		"codecs by content": {
 			files: files{"a": packed(codec.Gzip, lines), "b.gz": lines, "c.zst": packed(codec.Zstd, lines), "d.gz": packed(codec.Gzip, "")},
 			args:  args("-m", "wc -l", "-n2", "--output-codec", "gzip"), taskSize: "300",
@@ -144,15 +172,13 @@ func TestClusterGivesTheLocalAnswer(t *testing.T) {
 		"a bad number":        {files: files{"a": "k\t1\nk\tx\n" + lines}, args: args("-r", "@sum"), taskSize: "1K", failure: "in/a:2: "},
 		"a failed stage":      {files: files{"a": "x\n"}, args: args("-r", "sh -c 'echo oh $((6 * 7)) >&2; exit 3' | cat"), failure: "its stderr ended:\n    oh 42"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			job.check(t)
-		})
+		t.Run(name, job.checkOnBoth)
 	}
 }
 
 // randomClusterJob draws from the jobs of the engine's model test, spelled as flags.
-func randomClusterJob(r *rand.Rand) clusterJob {
+func randomClusterJob(seed uint64) clusterJob {
+	r := rand.New(rand.NewPCG(seed, 0))
 	pick := func(among ...string) string { return among[r.IntN(len(among))] }
 	job := clusterJob{files: map[string]string{}, taskSize: pick("", "1K", "3K")}
 	add := func(flag, value string) string {
@@ -192,9 +218,6 @@ func randomClusterJob(r *rand.Rand) clusterJob {
 
 func TestClusterGivesTheLocalBytesOfRandomJobs(t *testing.T) {
 	for seed := range uint64(*clusterJobs) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			randomClusterJob(rand.New(rand.NewPCG(seed, 0))).check(t)
-		})
+		t.Run(fmt.Sprint(seed), randomClusterJob(seed).checkOnBoth)
 	}
 }

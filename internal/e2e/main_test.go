@@ -47,6 +47,7 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("USER", "tester")
 			env.Setenv("LC_ALL", "C")
 			env.Setenv("STREAMING", "linemill streaming")
+			env.Setenv("FAKE_SPARK", fakeSparkDir())
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return os.Mkdir(home, 0o700)
 		},

@@ -49,8 +49,12 @@ func prepareFor(t *testing.T, page string) string {
 		return "export DB=" + proc.Quote(dbtest.MariaDB.New(t, schema).URL()) + "\n"
 	}
 	t.Parallel() // a test with a database cannot be
-	// The stand-in plays the cluster, behind a script that hides what it is.
-	return `mkdir .bin; printf '#!/bin/sh\nexec linemill "$@"\n' > .bin/mapred; chmod +x .bin/mapred; PATH=$PWD/.bin:$PATH` + "\n"
+	spark := ""
+	if strings.Contains(page, "$ linemill run --on-spark") {
+		spark = "PATH=" + proc.Quote(fakeSpark(t)) + ":$PATH\n"
+	}
+	// The stand-in plays Hadoop, behind a script that hides what it is.
+	return spark + `mkdir .bin; printf '#!/bin/sh\nexec linemill "$@"\n' > .bin/mapred; chmod +x .bin/mapred; PATH=$PWD/.bin:$PATH` + "\n"
 }
 
 func runShown(t *testing.T, commands []shownCommand, preparation string) {

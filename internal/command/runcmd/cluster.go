@@ -5,6 +5,7 @@ package runcmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,20 +23,35 @@ import (
 )
 
 type clusterOptions struct {
-	enabled  bool
+	onHadoop bool
+	master   string // Spark's
+	settings []string
 	ship     []string
 	binary   string
 	taskSize int64
 }
 
 func (c *clusterOptions) addFlags(f *pflag.FlagSet) {
-	f.BoolVar(&c.enabled, "on-hadoop", false, "hand the job to a cluster, through its 'mapred streaming'")
-	f.StringArrayVar(&c.ship, "ship", nil, "with --on-hadoop, send `FILE` along for the commands; may be repeated")
-	f.StringVar(&c.binary, "cluster-binary", "", "with --on-hadoop, ship the Linux linemill at `PATH` in place of this one")
+	f.BoolVar(&c.onHadoop, "on-hadoop", false, "hand the job to a cluster, through its 'mapred streaming'")
+	f.Var(&launch.Value{Parse: func(text string) error {
+		if c.master = text; text == "" || text[0] == '-' {
+			return errors.New("want Spark's master, such as spark://host:7077, yarn or local")
+		}
+		return nil
+	}}, "on-spark", "hand the job to the Spark cluster at `MASTER`, through its 'spark-submit'")
+	f.Var(&launch.Value{Parse: func(text string) error {
+		if name, _, ok := strings.Cut(text, "="); !ok || name == "" {
+			return errors.New("want NAME=VALUE")
+		}
+		c.settings = append(c.settings, text)
+		return nil
+	}}, "cluster-option", "give Hadoop or Spark the setting `NAME=VALUE`; may be repeated")
+	f.StringArrayVar(&c.ship, "ship", nil, "send `FILE` along for the commands; may be repeated")
+	f.StringVar(&c.binary, "cluster-binary", "", "ship the Linux linemill at `PATH` in place of this one")
 	f.Var(&launch.Value{Parse: func(text string) (err error) {
 		c.taskSize, err = launch.ParseSize(text)
 		return err
-	}}, "task-size", "with --on-hadoop, share a larger file among tasks of `SIZE` bytes (default 256M)")
+	}}, "task-size", "share a larger file among tasks of `SIZE` bytes (default 256M)")
 }
 
 // A flag that is in neither list is refused, so a new one is safe until it is considered here.
@@ -43,33 +59,36 @@ var (
 	taskFlags = strings.Fields(`map combine reduce reducers partitioner separator key total na stable
 		header header-prefix csv decimal-comma map-writes-header raw split-by split-size output-codec
 		attempts timeout find-bad-line workers memory spill-codec`)
-	clientFlags = strings.Fields(`on-hadoop ship cluster-binary task-size output name dry-run quiet`)
+	clientFlags = strings.Fields(`on-hadoop on-spark cluster-option ship cluster-binary task-size output name dry-run quiet`)
 )
 
 func (c *clusterOptions) isAsked() bool {
-	return c.enabled || len(c.ship) > 0 || c.binary != "" || c.taskSize > 0
+	return c.onHadoop || c.master != "" || len(c.settings) > 0 || len(c.ship) > 0 || c.binary != "" || c.taskSize > 0
 }
 
 func (o *options) runOnCluster(ctx context.Context, stdout, stderr io.Writer) error {
-	if !o.cluster.enabled {
-		return launch.Usagef("--ship, --cluster-binary and --task-size need --on-hadoop")
+	backEnd := "Hadoop"
+	switch onSpark := o.cluster.master != ""; {
+	case onSpark && o.cluster.onHadoop:
+		return launch.Usagef("--on-hadoop and --on-spark cannot be used together; drop one of them")
+	case onSpark:
+		backEnd = "Spark"
+	case !o.cluster.onHadoop:
+		return launch.Usagef("--ship, --cluster-option, --cluster-binary and --task-size need --on-hadoop or --on-spark")
 	}
 	if refused := o.leftBehind(); len(refused) > 0 {
-		return launch.Usagef("this does not carry over to Hadoop: %s", strings.Join(refused, "; "))
+		return launch.Usagef("this does not carry over to %s: %s", backEnd, strings.Join(refused, "; "))
 	}
 	for _, path := range o.cluster.ship {
 		if _, err := os.Stat(path); err != nil {
 			return fmt.Errorf("--ship: %w", err)
 		}
 	}
-	request := cluster.Request{
+	return cluster.Submit(ctx, cluster.Request{
+		Master: o.cluster.master, Options: o.cluster.settings, DryRun: o.dryRun,
 		Flags: o.typedFlags(taskFlags...), Build: o.builder(stderr), Inputs: o.inputs, Output: o.output, Codec: o.codec, Name: o.name,
 		Ship: o.cluster.ship, Binary: o.cluster.binary, TaskSize: o.cluster.taskSize, Stdout: stdout, Stderr: stderr,
-	}
-	if o.dryRun {
-		return cluster.DryRun(ctx, request)
-	}
-	return cluster.Submit(ctx, request)
+	})
 }
 
 // leftBehind names all that a cluster could not do as it is done here.
@@ -108,7 +127,7 @@ func (o *options) builder(stderr io.Writer) cluster.Builder {
 // TaskCommand returns the hidden command that is every task of a job on a cluster.
 func TaskCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: cluster.TaskCommand + " PLAN", Short: "Be a task of run --on-hadoop", Hidden: true, Args: cobra.ExactArgs(1),
+		Use: cluster.TaskCommand + " PLAN [ARG...]", Short: "Be a task of run on a cluster", Hidden: true, Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			plan, err := cluster.ReadPlan(args[0])
 			if err != nil {
@@ -123,7 +142,7 @@ func TaskCommand() *cobra.Command {
 				return err
 			}
 			task := cluster.Task{
-				Plan: plan, Build: o.builder(os.Stderr), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+				Plan: plan, PlanPath: args[0], Args: args[1:], Build: o.builder(os.Stderr), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 				WithHints: func(err error) error { return launch.WithLibraryHints(err, o.flags) },
 			}
 			return task.Run(cmd.Context())

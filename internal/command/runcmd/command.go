@@ -207,7 +207,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	o.watching.AddFlags(f)
 	f.Var(once(&o.name), "name", "call the job `NAME` in linemill jobs")
 
-	f.BoolVar(&o.dryRun, "dry-run", false, "print the plan, or with --on-hadoop the command, and run nothing")
+	f.BoolVar(&o.dryRun, "dry-run", false, "print the plan, or for a cluster the command, and run nothing")
 	o.cluster.addFlags(f)
 	launch.AddTuningFlags(f, &o.tuning, true)
 	f.Var(&launch.Value{Parse: func(text string) (err error) {
