@@ -97,7 +97,7 @@ func (r taskRunner) run(ctx context.Context, task Task, work func(*attempt) erro
 		if task.Split != nil && a.failedStep != "" {
 			failure.Place = task.Split.Place()
 		}
-		retried := retry(failure)
+		retried := errors.Is(err, ErrDisturbed) || retry(failure)
 		r.events.emit(TaskEnded{Task: task, Counts: a.counts, Err: failure, Retried: retried})
 		if !retried {
 			return Counts{}, failure

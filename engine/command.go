@@ -41,6 +41,9 @@ func (a *attempt) runCommand(ctx context.Context, role Role, command *proc.Comma
 			return isMessage
 		},
 	})
+	if a.keeping != nil {
+		err = cmp.Or(a.keeping.Disturbance(), err)
+	}
 	if _, failed := errors.AsType[*proc.Failure](err); failed {
 		a.failedStep = role
 	}

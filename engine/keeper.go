@@ -5,6 +5,7 @@ package engine
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"syscall"
@@ -31,11 +32,17 @@ type KeptTask interface {
 
 	// If the task runs, ForkExec starts each of its processes, in all attempts.
 	ForkExec(path string, argv []string, attr *syscall.ProcAttr) (pid int, err error)
+	// Disturbance is called after each command. An error replaces the command's own
+	// verdict, and fails the attempt before any of its output is delivered.
+	Disturbance() error
 	// NewResult returns a writer for the result, which replaces any earlier attempt's.
 	NewResult() io.Writer
 
 	Close(KeptOutcome)
 }
+
+// ErrDisturbed is a [KeptTask.Disturbance] after which the task gets another attempt.
+var ErrDisturbed = errors.New("a signal may have made a watched call fail")
 
 // A KeptOutcome is what became of a [KeptTask].
 type KeptOutcome uint8

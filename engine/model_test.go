@@ -281,6 +281,8 @@ func (k *keptInMemory) Saved() *io.SectionReader {
 	return io.NewSectionReader(strings.NewReader(saved.(string)), 0, int64(len(saved.(string))))
 }
 
+func (k *keptInMemory) Disturbance() error { return nil }
+
 func (k *keptInMemory) ForkExec(path string, argv []string, attr *syscall.ProcAttr) (int, error) {
 	return syscall.ForkExec(path, argv, attr)
 }

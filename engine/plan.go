@@ -261,7 +261,7 @@ func (p *Plan) pools(task Task) bool {
 // mayRetry reports whether a map task could have a second attempt.
 func (p *Plan) mayRetry(task Task) bool {
 	step := &p.job.Inputs[task.Input].Map
-	return step.Command != nil && (step.Attempts > 1 || p.job.SkipBadRecords > 0 || task.Split.MayGrow())
+	return step.Command != nil && (step.Attempts > 1 || p.job.Keeper != nil || p.job.SkipBadRecords > 0 || task.Split.MayGrow())
 }
 
 // cutOptions says how the i'th input is cut.

@@ -49,7 +49,7 @@ func (t reduceTask) reuseOrRun(ctx context.Context, task Task, keys sortx.Range)
 
 func (t reduceTask) run(ctx context.Context, task Task) (Counts, error) {
 	step := &t.runner.plan.job.Reduce
-	mayRetry := step.Command != nil && step.Attempts > 1
+	mayRetry := step.Command != nil && (step.Attempts > 1 || t.runner.keeping != nil)
 	work := func(a *attempt) error {
 		return t.part.write(ctx, mayRetry, func(part output.Part) error { return t.reduce(ctx, a, step, part) })
 	}

@@ -10,6 +10,9 @@
 //	key → variants ─┬→ dependencies, which most tasks of a step share
 //	                └→ result, named by its own digest
 //
+// A file's name is no part of the key, so a renamed log is found again. A result that
+// may rest on that name, or on the task's number, goes under a second key that has the name.
+//
 // A reduce task's input is the map tasks' results, so it goes by their digests.
 //
 // When in doubt, the task runs. docs/cache.md has the promise and its limits.
@@ -24,6 +27,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"linemill/engine"
 	"linemill/internal/cache/depend"
@@ -58,6 +62,7 @@ type Setting struct{ Name, Value string }
 // A Cache serves one run of a job.
 type Cache struct {
 	job    Job
+	began  time.Time
 	store  *store.Store
 	files  *depend.Files
 	phases map[engine.Phase]*phase
@@ -80,7 +85,7 @@ func New(job Job, s *store.Store) (*Cache, error) {
 	if err != nil {
 		return nil, fmt.Errorf("linemill cannot read its own program: %w", err)
 	}
-	c := &Cache{job: job, store: s, files: &depend.Files{Dir: dir, TempDirs: tempDirs(job.Env(engine.Task{}))}, mapResults: map[int]store.Key{}}
+	c := &Cache{job: job, began: time.Now(), store: s, files: &depend.Files{Dir: dir, TempDirs: tempDirs(job.Env(engine.Task{}))}, mapResults: map[int]store.Key{}}
 	c.phases = map[engine.Phase]*phase{
 		engine.Mapping:  c.newPhase(engine.Mapping, job.Map, build),
 		engine.Reducing: c.newPhase(engine.Reducing, job.Reduce, build),
@@ -101,10 +106,10 @@ func tempDirs(env []string) (dirs []string) {
 }
 
 // Open implements [engine.Keeper].
-func (c *Cache) Open(ctx context.Context, t engine.Task, writeInput func(io.Writer) error) engine.KeptTask {
+func (c *Cache) Open(_ context.Context, t engine.Task, writeInput func(io.Writer) error) engine.KeptTask {
 	task := &task{Task: t, cache: c, phase: c.phases[t.Phase], writeInput: writeInput}
 	if task.unfit = task.makeKey(); task.unfit == nil {
-		task.lookUp(ctx)
+		task.lookUp()
 	}
 	return task
 }

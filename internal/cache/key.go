@@ -21,6 +21,7 @@ import (
 	"linemill/engine/input"
 	"linemill/internal/cache/depend"
 	"linemill/internal/cache/store"
+	"linemill/internal/cache/watch"
 )
 
 // A digest makes a key. It starts with what the key is for, so no two kinds of entry share one.
@@ -66,10 +67,13 @@ func (c *Cache) settingsOf(step Step, build string) []Setting {
 	if step.Commands == "" {
 		return settings
 	}
+	descriptors, limits := watch.Inheritance()
 	settings = append(settings,
 		Setting{"the command", step.Commands},
 		Setting{"the current directory", c.files.Dir},
 		Setting{"the user", strconv.Itoa(os.Geteuid())},
+		Setting{"which descriptors are open", descriptors},
+		Setting{"a resource limit", limits},
 		Setting{"whether commands can be watched", strconv.FormatBool(c.job.Watches)})
 	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
 		if name, value, _ := strings.Cut(variable, "="); !depend.IsVolatile(name) {
@@ -82,11 +86,11 @@ func (c *Cache) settingsOf(step Step, build string) []Setting {
 // makeKey returns an error if the task's input cannot be known.
 func (t *task) makeKey() (err error) {
 	t.began = time.Now()
-	var finder depend.TaskFinder
+	var finder depend.Finder
 	if t.input, err = t.digestInput(&finder); err != nil {
 		return err
 	}
-	t.inputNamesTask = finder.Found
+	t.namedInInput = finder.Names()
 
 	d := newDigest("task", t.phase.key.String(), t.input.String())
 	t.env = t.cache.job.Env(t.Task)
@@ -103,6 +107,9 @@ func (t *task) makeKey() (err error) {
 		d.add(mapped.String())
 	}
 	t.key = d.key()
+	path, _ := lookUpVariable(t.env, depend.InputVariable)
+	d.add(path)
+	t.keyWithName = d.key()
 	return nil
 }
 
@@ -154,14 +161,17 @@ func (c *Cache) digestMapResults() store.Key {
 	return d.key()
 }
 
-// digestVariables covers the values of the volatile variables that a set names.
-func (t *task) digestVariables(names []string) store.Key {
+// digestVariables covers the values of the volatile variables that a set names. Each
+// also gets one byte of marks, which is enough to tell the user which one has changed.
+func (t *task) digestVariables(names []string) (all store.Key, marks marks) {
 	d := newDigest("variables")
-	for _, name := range names {
+	for i, name := range names {
 		value, isSet := lookUpVariable(t.env, name)
-		d.add(name, value, strconv.FormatBool(isSet))
+		one := newDigest("variable", name, value, strconv.FormatBool(isSet)).key()
+		d.Write(one[:])
+		marks[i%len(marks)] ^= one[0]
 	}
-	return d.key()
+	return d.key(), marks
 }
 
 // lookUpVariable is [os.LookupEnv] for a task that gets env on top of this process's.

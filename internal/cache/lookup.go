@@ -2,101 +2,113 @@ package cache
 
 import (
 	"cmp"
-	"context"
+	"encoding/binary"
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
+	"linemill/internal/cache/depend"
 	"linemill/internal/cache/store"
 )
 
 // A variant is one result of a task, with the keys of what it rests on.
-type variant struct{ set, variables, result store.Key }
+type variant struct {
+	Set, Variables, Result store.Key
+	Marks                  marks // see digestVariables
+	// When the jobs began that made it and that last used it, in nanoseconds.
+	Made, LastUse int64
+}
+
+type marks [64]byte
 
 // maxVariants is how many versions of its scripts a task remembers, so that to undo
 // an edit or to switch branches costs nothing.
 const maxVariants = 8
 
-// readVariants returns those under the task's key, the latest first.
-func (t *task) readVariants() (variants []variant, err error) {
-	const size = len(store.Key{})
-	data, err := t.cache.store.Read(t.key)
-	for ; len(data) >= 3*size; data = data[3*size:] {
-		variants = append(variants, variant{store.Key(data), store.Key(data[size:]), store.Key(data[2*size:])})
+// A keyedVariant is a variant with the key that it lies under.
+type keyedVariant struct {
+	variant
+	key store.Key
+}
+
+// readVariants returns those under a key, the last used first.
+func (c *Cache) readVariants(key store.Key) ([]variant, error) {
+	data, err := c.store.Read(key)
+	if err != nil {
+		return nil, err
 	}
+	variants := make([]variant, len(data)/binary.Size(variant{}))
+	_, err = binary.Decode(data, binary.LittleEndian, variants)
 	return variants, err
 }
 
-func (t *task) addVariant(latest variant) error {
-	others := slices.DeleteFunc(t.variants, func(v variant) bool { return v.set == latest.set && v.variables == latest.variables })
-	var data []byte
-	for _, v := range append([]variant{latest}, others[:min(len(others), maxVariants-1)]...) {
-		data = slices.Concat(data, v.set[:], v.variables[:], v.result[:])
+// putFirst stores a variant as the task's last used.
+func (t *task) putFirst(first keyedVariant) error {
+	first.LastUse = t.cache.began.UnixNano()
+	others, _ := t.cache.readVariants(first.key) // a damaged list is replaced
+	others = slices.DeleteFunc(others, func(v variant) bool { return v.Set == first.Set && v.Variables == first.Variables })
+	data, err := binary.Append(nil, binary.LittleEndian, append([]variant{first.variant}, others[:min(len(others), maxVariants-1)]...))
+	if err != nil {
+		return err
 	}
-	return t.cache.store.Write(t.key, data)
+	return t.cache.store.Write(first.key, data)
 }
 
-// lookUp opens a result that still holds, or else notes why there is none.
-func (t *task) lookUp(ctx context.Context) {
-	var err error
-	if t.variants, err = t.readVariants(); errors.Is(err, fs.ErrNotExist) {
-		t.reason = cmp.Or(t.phase.whatIsNew(), t.newInput())
-		return
-	} else if err != nil {
-		t.reason = lostEntry(err)
-		return
+// addVariant stores what the task's new result rests on.
+func (t *task) addVariant(set depend.Set, setKey store.Key) error {
+	v := keyedVariant{variant{Set: setKey, Result: t.resultKey, Made: t.cache.began.UnixNano()}, t.key}
+	v.Variables, v.Marks = t.digestVariables(set.Paths(depend.Variable))
+	if set.MayDifferByTask() {
+		v.key = t.keyWithName
 	}
+	return t.putFirst(v)
+}
 
-	var doubtful []variant
-	for _, v := range t.variants {
-		verdict := t.phase.judge(v.set)
-		hasSameVariables := v.variables == t.digestVariables(verdict.variables)
-		switch {
-		case verdict.change != nil:
-			t.reason = cmp.Or(t.reason, verdict.change.Reason)
-			if verdict.change.NeedsProbe && hasSameVariables {
-				doubtful = append(doubtful, v)
-			}
-		case !hasSameVariables:
-			t.reason = cmp.Or(t.reason, "the variable "+strings.Join(verdict.variables, " or ")+" changed")
-		case t.openResult(v):
-			return
+// lookUp opens a result that still holds, or else notes why there is none. The reason
+// is that of the last used variant, so it is what has changed since the last run.
+func (t *task) lookUp() {
+	newSetting := t.phase.whatIsNew() // a job that reuses all must still become the last
+	var variants []keyedVariant
+	for _, key := range []store.Key{t.key, t.keyWithName} {
+		found, err := t.cache.readVariants(key)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			t.reason = lostEntry(err)
+		}
+		for _, v := range found {
+			variants = append(variants, keyedVariant{v, key})
 		}
 	}
-	if len(doubtful) > 0 {
-		t.awaitProbe(ctx, doubtful[0])
+	slices.SortStableFunc(variants, func(a, b keyedVariant) int { return cmp.Compare(b.LastUse, a.LastUse) })
+
+	for i, v := range variants {
+		if v.Made == t.cache.began.UnixNano() {
+			continue // a twin's, from this job: which tasks run must not depend on their order
+		}
+		change := t.tryVariant(v.variant)
+		if change == "" {
+			if i > 0 {
+				_ = t.putFirst(v) // only the next reason suffers
+			}
+			return
+		}
+		t.reason = cmp.Or(t.reason, change)
 	}
+	t.reason = cmp.Or(t.reason, newSetting, t.newInput())
 }
 
-func (t *task) openResult(v variant) bool {
-	entry, err := t.cache.store.Get(v.result)
+// tryVariant opens a variant's result, or returns the reason why it does not hold.
+func (t *task) tryVariant(v variant) (change string) {
+	verdict := t.phase.judge(v.Set)
+	if verdict.change != "" {
+		return verdict.change
+	}
+	if variables, marks := t.digestVariables(verdict.variables); variables != v.Variables {
+		return changedVariable(verdict.variables, v.Marks, marks)
+	}
+	entry, err := t.cache.store.Get(v.Result)
 	if err != nil {
-		t.reason = lostEntry(err)
-		return false
+		return lostEntry(err)
 	}
-	t.saved, t.resultKey = entry, v.result
-	return true
-}
-
-// awaitProbe makes the task the probe for its variant's set, or else reuses the
-// variant if the probe confirms the set.
-func (t *task) awaitProbe(ctx context.Context, v variant) {
-	verdict := t.phase.judge(v.set)
-	if verdict.change == nil || !verdict.change.NeedsProbe { // it has been judged anew
-		return
-	}
-	verdict.claim.Do(func() { t.probes = verdict })
-	if t.probes != nil {
-		return
-	}
-	select {
-	case <-verdict.probed:
-	case <-ctx.Done():
-		return
-	}
-	if verdict.successor != (store.Key{}) && t.openResult(v) {
-		v.set = verdict.successor
-		_ = t.addVariant(v) // else the next job probes again
-	}
+	t.saved, t.resultKey, t.caveat = entry, v.Result, verdict.caveat
+	return ""
 }

@@ -22,7 +22,7 @@ type phase struct {
 	mapped    func() store.Key // see digestMapResults
 	whatIsNew func() string    // see compareSettings
 
-	verdicts sync.Map // from the key of a set of dependencies to a func() *verdict
+	verdicts sync.Map // from the key of a set of dependencies to a func() verdict
 	saved    sync.Map // the keys of the sets that this job has stored
 }
 
@@ -54,26 +54,20 @@ func filesNamedIn(command string) []string {
 
 // A verdict says whether a set of dependencies still holds.
 type verdict struct {
-	setKey    store.Key
+	change    string // "" if it holds
 	variables []string
-	change    *depend.Change // nil if it holds
-
-	// If the change needs a probe, the first task to ask is the probe. When that ends,
-	// it sets successor to the key of its own set if that confirms this one.
-	claim     sync.Once
-	probed    chan struct{}
-	successor store.Key
+	caveat    string
 }
 
-func (p *phase) judge(setKey store.Key) *verdict {
-	judge, _ := p.verdicts.LoadOrStore(setKey, sync.OnceValue(func() *verdict {
+func (p *phase) judge(setKey store.Key) verdict {
+	judge, _ := p.verdicts.LoadOrStore(setKey, sync.OnceValue(func() verdict {
 		set, err := p.readSet(setKey)
 		if err != nil {
-			return &verdict{change: &depend.Change{Reason: lostEntry(err)}}
+			return verdict{change: lostEntry(err)}
 		}
-		return &verdict{setKey: setKey, variables: set.Paths(depend.Variable), change: p.cache.files.Check(set, p.Commands), probed: make(chan struct{})}
+		return verdict{p.cache.files.Check(set), set.Paths(depend.Variable), strings.Join(set.Paths(depend.Caveat), "")}
 	}))
-	return judge.(func() *verdict)()
+	return judge.(func() verdict)()
 }
 
 func (p *phase) readSet(key store.Key) (depend.Set, error) {

@@ -33,6 +33,9 @@ func (c *Cache) count(t *task, outcome engine.KeptOutcome) {
 	}
 	if outcome == engine.Reused {
 		counts.Reused++
+		if t.caveat != "" && (tally.Caveat == "" || t.caveat < tally.Caveat) { // the same one, in whatever order tasks end
+			tally.Caveat = t.caveat
+		}
 		return
 	}
 	counts.Run++
@@ -69,12 +72,21 @@ func (t *task) newInput() string {
 	return "no result was kept for " + t.Split.File.Name() + " as it is now"
 }
 
-// compareSettings names a setting that differs from the last new job's in this
-// directory. It returns "" if the cache has met these very settings before.
-func (c *Cache) compareSettings(kind engine.Phase, key store.Key, settings []Setting) string {
-	if _, err := c.store.Read(key); err == nil {
-		return ""
+// changedVariable names the first of the variables whose mark differs.
+func changedVariable(names []string, before, now marks) string {
+	for i, name := range names {
+		if len(names) == 1 || before[i%len(before)] != now[i%len(now)] {
+			return "the variable " + name + " changed"
+		}
 	}
+	return "a variable changed"
+}
+
+// compareSettings names a setting that differs from the last job's in this directory,
+// and makes this job the last. It returns "" if the cache has met these very settings before.
+func (c *Cache) compareSettings(kind engine.Phase, key store.Key, settings []Setting) string {
+	_, err := c.store.Read(key)
+	areKnown := err == nil
 	// Three bytes of a digest tell values apart, and are too few to tell what one is.
 	var record strings.Builder
 	for _, s := range settings {
@@ -82,7 +94,12 @@ func (c *Cache) compareSettings(kind engine.Phase, key store.Key, settings []Set
 	}
 	lastKey := newDigest("last settings", kind.String(), c.files.Dir).key()
 	last, err := c.store.Read(lastKey)
-	_, _ = c.store.Write(key, nil), c.store.Write(lastKey, []byte(record.String())) // only the next reason suffers
+	if !areKnown || string(last) != record.String() {
+		_, _ = c.store.Write(key, nil), c.store.Write(lastKey, []byte(record.String())) // only the next reason suffers
+	}
+	if areKnown {
+		return ""
+	}
 	if err != nil {
 		return "the job is new to the cache"
 	}

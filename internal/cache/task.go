@@ -23,15 +23,14 @@ type task struct {
 	phase      *phase
 	writeInput func(io.Writer) error
 
-	began          time.Time
-	env            []string
-	input, key     store.Key
-	inputNamesTask bool
+	began                   time.Time
+	env                     []string
+	input, key, keyWithName store.Key
+	namedInInput            []string // variables
 
-	variants  []variant
 	saved     *store.Entry // nil on a miss
+	caveat    string       // of the saved result
 	reason    string       // for the miss
-	probes    *verdict     // nil unless the task is a probe
 	resultKey store.Key
 
 	// If the task runs:
@@ -70,9 +69,7 @@ func (t *task) startRecording() {
 		_, value, _ := strings.Cut(variable, "=")
 		t.recorder.Mention(value)
 	}
-	if t.inputNamesTask { // the input may be commands
-		t.recorder.Mention(depend.TaskVariable)
-	}
+	t.recorder.Mention(strings.Join(t.namedInInput, " ")) // the input may be commands
 	for _, path := range job.Depends {
 		t.recorder.Declare(path, job.Outputs)
 	}
@@ -81,14 +78,27 @@ func (t *task) startRecording() {
 		return
 	}
 	for _, path := range t.phase.namedFiles { // one may be a script that --depends has left out
-		t.recorder.Look(path)
+		t.recorder.Read(path)
 	}
+}
+
+// Disturbance has the task run again unwatched, unless that would repeat its effects.
+func (t *task) Disturbance() error {
+	if t.watcher == nil || !t.watcher.Disturbed() {
+		return nil
+	}
+	t.watcher.Close()
+	t.watcher, t.unfit = nil, errors.New("a task got a signal while it was watched, and ran again unwatched")
+	if effect := t.recorder.Unfit(); effect != nil {
+		return fmt.Errorf("%s, and it is not safe to try again, since %w; run the job without the cache", engine.ErrDisturbed.Error(), effect)
+	}
+	return engine.ErrDisturbed
 }
 
 func (t *task) NewResult() io.Writer {
 	t.discardResult()
 	t.result = newDigest("result")
-	if t.unfit != nil || t.recorder != nil && t.recorder.IsUnfit() {
+	if t.unfit != nil || t.recorder != nil && t.recorder.Unfit() != nil {
 		return t.result
 	}
 	t.writer = t.cache.store.NewWriter()
@@ -120,22 +130,19 @@ func (t *task) Close(outcome engine.KeptOutcome) {
 	if t.unfit != nil { // the task may have written what others read
 		t.phase.verdicts.Clear()
 	}
-	if t.probes != nil {
-		close(t.probes.probed)
-	}
 	t.cache.count(t, outcome)
 }
 
 // keep stores the task's result, or returns the reason why not.
 func (t *task) keep() (err error) {
+	if t.unfit != nil {
+		return t.unfit
+	}
 	var set depend.Set
 	if t.recorder != nil {
 		if set, err = t.recorder.Finish(); err != nil {
 			return err
 		}
-	}
-	if t.unfit != nil {
-		return t.unfit
 	}
 	if err := t.checkInput(); err != nil {
 		return err
@@ -145,18 +152,9 @@ func (t *task) keep() (err error) {
 		err = t.writer.Commit(t.resultKey)
 	}
 	if err == nil {
-		err = t.addVariant(variant{setKey, t.digestVariables(set.Paths(depend.Variable)), t.resultKey})
+		err = t.addVariant(set, setKey)
 	}
-	if err != nil {
-		return storeFailure(err)
-	}
-	if t.probes == nil {
-		return nil
-	}
-	if earlier, err := t.phase.readSet(t.probes.setKey); err == nil && set.Confirms(earlier) {
-		t.probes.successor = setKey
-	}
-	return nil
+	return storeFailure(err)
 }
 
 // storeFailure leaves out the path, which is that of a temporary file.

@@ -23,19 +23,23 @@ func TestCacheModel(t *testing.T) {
 	needWatching(t)
 	for seed := range uint64(*cacheSeeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			m := &cacheModel{sandbox: newSandbox(t), Rand: rand.New(rand.NewPCG(seed, 0)), flags: cacheModelFlags[0]}
-			m.sh("mkdir logs words tags; ln -s tags/0 tag")
+			m := &cacheModel{sandbox: newSandbox(t), Rand: rand.New(rand.NewPCG(seed, 0)), flags: cacheModelFlags[0], mapper: cacheModelMappers[0]}
+			m.sh("mkdir -p logs words tags lib/python3; ln -s tags/0 tag")
 			for name, text := range cacheModelFiles {
 				m.write(name, text)
 			}
+			m.pack()
 			for range 3 {
 				m.addInput()
 			}
 			reuses := 0
 			for range 30 {
 				m.change()
-				want, _ := m.run()
+				if m.IntN(5) == 0 {
+					m.changeMapper()
+				}
 				got, messages := m.run("--cache", "--cache-dir", "cache", "--cache-size", pick(m, "1G", "1G", "1G", "100K"))
+				want, _ := m.run() // second, so that the watched job is the one that writes bytecode
 				if got != want {
 					t.Fatalf("after:\n%s\n\n%s\ngot:\n%s\nwant:\n%s", strings.Join(m.history, "\n"), messages, got, want)
 				}
@@ -55,7 +59,7 @@ func TestCacheModel(t *testing.T) {
 var cacheModelFiles = map[string]string{
 	"map.sh": `. ./helper.sh; read -r tag < tag; set -- words/*
 		while read -r word; do
-			[ -e "words/$word" ] || printf '%s\t%s\n' "$word" "v0 $helper $tag $# $MODE $LINEMILL_INPUT"
+			[ -e "words/$word" ] || printf '%s\t%s\n' "$word" "v0 $helper $tag $# $MODE"
 			lines=$((lines + 1))
 		done
 		printf 'lines\t%s\n' "$lines"`,
@@ -64,6 +68,28 @@ var cacheModelFiles = map[string]string{
 	"reduce.sh":  `read -r tag < tag; uniq -c | sed "s/$/ v0 $tag/"`,
 	"tags/0":     "v0 first\n",
 	"tags/1":     "v0 second\n",
+	"side":       "v0\n",
+	"packed.sh":  "echo v0 $LINEMILL_TASK",
+	"old":        "",
+	"new":        "",
+	// The variable stands in for the system's killer, and is spelled so that the cache does not see it.
+	"mortal.sh": `read -r first; echo "$first"; eval 'signal=$SSH_''TTY'; [ -z "$signal" ] || kill -"$signal" $$; cat`,
+	"map.py":    "import os, sys; sys.path.append('lib/python3'); import tables, module; print(tables.glob(), module.v, os.environ['WINDOW'])",
+	"module.py": "v = 'v0'",
+
+	"lib/python3/tables.py": "import pathlib; glob = lambda: sorted(p.name for p in pathlib.Path.cwd().glob('*.csv'))",
+}
+
+// Each mapper adds one more way to depend on something.
+var cacheModelMappers = []string{
+	"sh map.sh",
+	"sh map.sh; echo $LINEMILL_INPUT",
+	"sh map.sh; gzip -dc packed.gz | sh",
+	"sh map.sh; env | grep ^WIN",
+	"sh map.sh; cat /dev/fd/3",
+	"sh map.sh; [ new -nt old ] || echo older",
+	"(sh mortal.sh | sh map.sh)",
+	"sh map.sh; python3 map.py 2> /dev/null || :", // there may be no Python
 }
 
 var cacheModelFlags = [][]string{
@@ -80,9 +106,10 @@ var cacheModelFlags = [][]string{
 type cacheModel struct {
 	sandbox
 	*rand.Rand
-	flags   []string
-	mode    string
-	history []string
+	flags        []string
+	mapper       string
+	mode, window string
+	history      []string
 }
 
 func pick[T any](m *cacheModel, choices ...T) T { return choices[m.IntN(len(choices))] }
@@ -159,15 +186,47 @@ func (m *cacheModel) change() {
 			m.flags = pick(m, cacheModelFlags...)
 			m.note("flags %q", m.flags)
 		},
-		m.harmEntries, m.killJob,
+		func() {
+			m.window = pick(m, "7", "30")
+			m.note("WINDOW=%s", m.window)
+		},
+		func() { m.do(pick(m, "touch", "rm -f") + " " + m.word() + ".csv") },
+		func() { m.do("touch -t " + pick(m, "199901010000", "202001010000") + " new") },
+		m.rotate, m.harmEntries, m.killJob, m.killStage,
 	)()
+}
+
+func (m *cacheModel) changeMapper() {
+	m.mapper = pick(m, cacheModelMappers...)
+	m.note("mapper %q", m.mapper)
+}
+
+// rotate gives every input the next name, and adds a new first one.
+func (m *cacheModel) rotate() {
+	m.do("cd logs; for i in 4 3 2 1 0; do [ ! -e $i ] || mv $i $((i + 1)); done")
+	m.write("logs/0", m.lines())
+}
+
+func (m *cacheModel) pack() { m.sh("gzip -n < packed.sh > packed.gz") }
+
+// killStage edits a script, and runs a job in which a wrapper hides that a process is killed.
+func (m *cacheModel) killStage() {
+	m.editScript()
+	m.mapper = "(sh mortal.sh | sh map.sh)"
+	m.note("mapper %q, killed once", m.mapper)
+	job := m.job("--cache", "--cache-dir", "cache")
+	job.Env = append(job.Env, "SSH_TTY=KILL")
+	if out, err := job.CombinedOutput(); err != nil {
+		m.Fatalf("%v\n%s", err, out)
+	}
 }
 
 // editScript changes a version within a file, and often back to an earlier one.
 func (m *cacheModel) editScript() {
-	name := pick(m, "map.sh", "helper.sh", "combine.sh", "reduce.sh", "tags/0")
+	name := pick(m, "map.sh", "helper.sh", "combine.sh", "reduce.sh", "tags/0", "side", "packed.sh", "module.py")
 	version := "v" + strconv.Itoa(m.IntN(3))
 	m.write(name, strings.NewReplacer("v0", version, "v1", version, "v2", version).Replace(m.read(name)))
+	m.pack()
 }
 
 // harmEntries evicts, cuts short or alters about a third of the cache's entries.
@@ -200,8 +259,14 @@ func (m *cacheModel) killJob() {
 }
 
 func (m *cacheModel) job(more ...string) *exec.Cmd {
-	job := m.command("linemill", slices.Concat([]string{"run", "-m", "sh map.sh", "--split-size", "12", "-j", pick(m, "1", "3")}, m.flags, more, []string{"logs"})...)
-	job.Env = append(job.Env, "MODE="+m.mode)
+	job := m.command("linemill", slices.Concat([]string{"run", "-m", m.mapper, "--split-size", "12", "-j", pick(m, "1", "3")}, m.flags, more, []string{"logs"})...)
+	job.Env = append(job.Env, "MODE="+m.mode, "WINDOW="+m.window, "SSH_TTY=", "PYTHONDONTWRITEBYTECODE=", "PATH=/usr/bin:"+os.Getenv("PATH"))
+	side, err := os.Open(filepath.Join(m.dir, "side"))
+	if err != nil {
+		m.Fatal(err)
+	}
+	m.Cleanup(func() { _ = side.Close() })
+	job.ExtraFiles = []*os.File{side}
 	return job
 }
 

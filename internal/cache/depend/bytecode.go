@@ -38,6 +38,7 @@ func (r *Recorder) noteBytecode(a watch.Access, dir, name string) bool {
 	if r.seen[sourceOf(path)] == nil { // an import asks about the source first
 		return false
 	}
+	r.access(watch.Access{Op: watch.Read, Path: sourceOf(path)}) // the bytecode stands for it
 	if _, known := r.bytecode[path]; !known {
 		r.bytecode[path] = r.files.bytecodeState(path)
 	}

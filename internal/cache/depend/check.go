@@ -5,48 +5,24 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
-// A Change is a difference between a set and the present.
-type Change struct {
-	// Reason names the first difference: "helper.py changed".
-	Reason string
-	// NeedsProbe says that the only difference is in the modules that Python could
-	// import, and that no script names those. If one task of this set is run again
-	// and reads the same files, the results of the others still hold.
-	NeedsProbe bool
-}
-
-// Check returns nil if all of a set still holds. command is as for [Files.NewRecorder].
-func (f *Files) Check(set Set, command string) (change *Change) {
+// Check returns the first difference between a set and the present, such as
+// "helper.py changed"; or "" if all of the set still holds.
+func (f *Files) Check(set Set) (change string) {
 	// The user's own files come first: they are the likeliest to differ, and the best reason.
 	for _, isOwn := range []bool{true, false} {
 		for _, d := range set {
 			if isWithin(d.Path, f.Dir) != isOwn {
 				continue
 			}
-			now := f.current(d)
-			if now == d.State {
-				continue
-			}
-			if d.Kind != Modules {
-				return &Change{Reason: f.describe(d, now)}
-			}
-			for _, name := range differing(splitNames(d.State), splitNames(now)) {
-				path, verb := filepath.Join(d.Path, name), " is new"
-				if stampOf(path).missing != 0 {
-					verb = " is gone"
-				}
-				if f.mayImport(name, command, set) {
-					return &Change{Reason: f.show(path) + verb}
-				}
-				if change == nil {
-					change = &Change{Reason: f.show(path) + verb, NeedsProbe: true}
-				}
+			if now := f.current(d); now != d.State {
+				return f.describe(d, now)
 			}
 		}
 	}
-	return change
+	return ""
 }
 
 // current returns the state that a dependency has now.
@@ -56,9 +32,11 @@ func (f *Files) current(d Dependency) string {
 		s := stampOf(d.Path)
 		state, c := f.state(d.Path, s)
 		if errors.Is(c.err, fs.ErrPermission) {
-			return unreadableState(s)
+			return s.status()
 		}
 		return state
+	case Status:
+		return stampOf(d.Path).status()
 	case Listing:
 		return f.listingState(d.Path)
 	case Modules:
@@ -71,7 +49,9 @@ func (f *Files) current(d Dependency) string {
 
 func (f *Files) describe(d Dependency, now string) string {
 	switch path := f.show(d.Path); {
-	case d.Kind == Listing:
+	case d.Kind == Modules && !strings.HasPrefix(now, unlisted):
+		return f.describeModules(d.Path, d.State, now)
+	case d.Kind == Listing, d.Kind == Modules:
 		return "the names in " + path + " changed"
 	case d.State == absent:
 		return path + " is new"
@@ -82,22 +62,14 @@ func (f *Files) describe(d Dependency, now string) string {
 	}
 }
 
-// differing returns the names that only one of two sorted lists has.
-func differing(a, b []string) (names []string) {
-	for _, name := range slices.Concat(a, b) {
-		_, inA := slices.BinarySearch(a, name)
-		_, inB := slices.BinarySearch(b, name)
-		if inA != inB {
-			names = append(names, name)
+// describeModules names a module that only one of two states has.
+func (f *Files) describeModules(dir, before, now string) string {
+	old, present := strings.Split(before, "/"), strings.Split(now, "/")
+	for _, name := range present {
+		if name != "" && !slices.Contains(old, name) {
+			return f.show(filepath.Join(dir, name)) + " is new"
 		}
 	}
-	return names
-}
-
-// Confirms reports whether s, which a probe has recorded, differs from an earlier
-// set only in the modules that could be imported.
-func (s Set) Confirms(earlier Set) bool {
-	return slices.EqualFunc(s, earlier, func(a, b Dependency) bool {
-		return a == b || a.Kind == Modules && b.Kind == Modules && a.Path == b.Path
-	})
+	gone := slices.IndexFunc(old, func(name string) bool { return !slices.Contains(present, name) })
+	return f.show(filepath.Join(dir, old[max(gone, 0)])) + " is gone"
 }

@@ -3,8 +3,8 @@
 //
 // A [Recorder] turns what a command did into a [Set]: each file, link and directory
 // that it named, as it was, even if absent. [Files.Check] compares a set with the
-// present. Both go by content and never by times, which a checkout changes and
-// cp -p preserves.
+// present. A file that was read goes by its content and never by its times, which a
+// checkout changes and cp -p preserves.
 //
 // Python gets two exceptions, since it lists its script's directory and writes
 // bytecode there: see imports.go and bytecode.go.
@@ -24,6 +24,8 @@ type Kind byte
 const (
 	// File is whatever has the path: its type, its permissions, and its content or target.
 	File Kind = 'f'
+	// Status is a regular file that was only asked about: its permissions, size and time.
+	Status Kind = 's'
 	// Listing is the names in a directory.
 	Listing Kind = 'l'
 	// Modules is those names in a directory that Python could import.
@@ -32,6 +34,8 @@ const (
 	Bytecode Kind = 'p'
 	// Variable has a variable's name for its path, and no state: the task may read it.
 	Variable Kind = 'v'
+	// Caveat has a sentence for its path, and no state: see caveats.go.
+	Caveat Kind = 'c'
 )
 
 // A Dependency is one fact that a result rests on.
@@ -57,6 +61,13 @@ func (s Set) Paths(kind Kind) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// MayDifferByTask reports whether two tasks with the same records might give different results.
+func (s Set) MayDifferByTask() bool {
+	return slices.ContainsFunc(s, func(d Dependency) bool {
+		return d.Kind == Caveat || d.Kind == Variable && slices.Contains(taskVariables, d.Path)
+	})
 }
 
 // Encode returns the set as bytes: for each dependency its kind, path, NUL, state and NUL.

@@ -79,9 +79,18 @@ func (p *place) record(command, during string) (Set, error) {
 }
 
 const (
-	importsHelper = `echo 'import helper' > map.py; echo 'x = 1' > helper.py; touch -t 202001010000 helper.py`
-	sameSizeEdit  = `echo 'x = 2' > helper.py; touch -t 202001010000 helper.py`
+	importsHelper  = `echo 'import helper' > map.py; echo 'x = 1' > helper.py; touch -t 202001010000 helper.py`
+	sameSizeEdit   = `echo 'x = 2' > helper.py; touch -t 202001010000 helper.py`
+	listingChanged = "the names in the current directory changed"
 )
+
+// globs makes a script with the given code, and an installed package whose glob asks
+// about the current directory just as an import would.
+func globs(code string) string {
+	return `mkdir -p ../lib/python3; touch helper.py; touch -t 202001010000 .
+		echo 'import os; glob = lambda d=os.getcwd(): ([os.stat(d) for _ in range(3)], os.listdir(d))' > ../lib/python3/tables.py
+		echo "import sys; sys.path.append('$PWD/../lib/python3'); import tables; ` + code + `" > map.py`
+}
 
 func TestChanges(t *testing.T) {
 	for _, c := range []struct{ name, setup, command, edit, want string }{
@@ -90,6 +99,9 @@ func TestChanges(t *testing.T) {
 		{"content", "echo a > f; touch -t 202001010000 f", "cat f", "echo b > f; touch -t 202001010000 f", "f changed"},
 		{"permissions", "echo a > f", "test -x f || :", "chmod +x f", "f changed"},
 		{"only the size is asked", "echo a > f", "test -s f", ": > f", "f changed"},
+		{"a file that is only asked about is not read", "echo a > f; touch -t 202001010000 f", "test -e f", "echo b > f; touch -t 202001010000 f", ""},
+		{"only the time is asked", "echo a > f; echo a > g; touch -t 202001010000 f g", "test f -nt g || :", "touch f", "f changed"},
+		{"asked about, then read", "echo a > f; touch -t 202001010000 f", "test -e f; cat f", "echo b > f; touch -t 202001010000 f", "f changed"},
 		{"removal", "echo a > f", "cat f", "rm f", "f is gone"},
 		{"absence", ":", "test -e sub/f || :", "mkdir sub", "sub is new"},
 		{"a grandchild, elsewhere", "mkdir sub; echo a > sub/f", `sh -c 'cd sub; cat ../sub/./f'`, "echo b > sub/f", "sub/f changed"},
@@ -113,21 +125,25 @@ func TestChanges(t *testing.T) {
 		{"outdated bytecode is no longer believed", importsHelper + "; python3 map.py; " + sameSizeEdit, "python3 map.py", "touch helper.py", ".pyc changed"},
 		{"results beside the scripts", importsHelper, "python3 map.py", "echo > notes.txt; mkdir out; echo > out/_SUCCESS", ""},
 		{"results beside a one-liner", ":", "python3 -c 'import json'", "echo > notes.txt", ""},
-		{"a module beside the scripts", importsHelper, "python3 map.py", "echo > other.py", "other.py is new; probe"},
-		{"a module that some tasks might import", "printf 'import json\\nif 0: import rare\\n' > map.py", "python3 map.py", "echo > rare.py", "rare.py is new"},
+		{"a module beside the scripts", importsHelper, "python3 map.py", "echo > other.py", "other.py is new"},
+		{"a module that goes", importsHelper + "; touch other.py", "python3 map.py", "rm other.py", "other.py is gone"},
+		{"results beside scripts whose bytecode was just written", importsHelper + "; echo 'import json' >> map.py", "python3 -u map.py", "echo > notes.txt", ""},
+		{"results beside a module that is run by name", importsHelper, "python3 -m map", "echo > notes.txt", ""},
+		{"results beside scripts that have a path of their own", "mkdir lib; touch lib/own.py; echo 'import own' > map.py", "PYTHONPATH=lib python3 map.py", "touch notes.txt lib/notes.txt", ""},
+		{"a library's glob after bytecode was written", globs("import helper; tables.glob()"), "python3 map.py", "echo > 2.csv", listingChanged},
+		{"the same, before an import", globs("import helper; tables.glob(); import csv"), "python3 map.py", "echo > 2.csv", listingChanged},
+		{"the same, before an import from a package", globs("import helper; tables.glob(); import encodings.cp437"), "python3 map.py", "echo > 2.csv", listingChanged},
+		{"a library's glob where no import looks", globs("tables.glob(); import csv"), "python3 -I map.py", "echo > 2.csv", listingChanged},
+		{"a library's glob outside the script's directory", globs("tables.glob(); import csv") + "; mkdir src; mv map.py src", "python3 src/map.py", "echo > 2.csv", listingChanged},
 		{"a script that lists another directory", importsHelper + "; mkdir sub; echo 'import json, os; os.listdir(\"sub\")' >> map.py", "python3 map.py", "echo > notes.txt", ""},
-		{"a script that lists as an import would", "echo 'import pathlib; p = pathlib.Path.cwd(); p.exists(), p.is_dir(), p.is_dir(), list(p.iterdir())' > map.py", "python3 map.py", "echo > notes.txt", "the names in the current directory changed"},
-		{"the same, with no import", "echo 'import os; d = os.getcwd(); [os.stat(d) for _ in range(3)], os.listdir(d)' > map.py", "python3 map.py", "echo > notes.txt", "the names in the current directory changed"},
-		{"a glob in a directory that is not on Python's path", "mkdir src; printf 'from pathlib import Path\\np = Path.cwd(); p.exists(), p.is_dir(), list(p.glob(\"*.stop\"))\\nimport csv\\n' > src/map.py", "python3 src/map.py", "echo > 2.stop", "the names in the current directory changed"},
+		{"a script that lists as an import would", "echo 'import pathlib; p = pathlib.Path.cwd(); p.exists(), p.is_dir(), p.is_dir(), list(p.iterdir())' > map.py", "python3 map.py", "echo > notes.txt", listingChanged},
+		{"the same, with no import", "echo 'import os; d = os.getcwd(); [os.stat(d) for _ in range(3)], os.listdir(d)' > map.py", "python3 map.py", "echo > notes.txt", listingChanged},
+		{"a glob in a directory that is not on Python's path", "mkdir src; printf 'from pathlib import Path\\np = Path.cwd(); p.exists(), p.is_dir(), list(p.glob(\"*.stop\"))\\nimport csv\\n' > src/map.py", "python3 src/map.py", "echo > 2.stop", listingChanged},
 		{"a rare import over several lines", "mkdir pkg; touch pkg/__init__.py pkg/base.py; printf 'import pkg.base\\nif 0: from pkg import (\\n rare,\\n)\\n' > map.py", "python3 map.py", "echo > pkg/rare.py", "rare.py is new"},
-		{"a rare import in a script with no suffix", "printf 'import json\\nif 0: import rare\\n' > mapper", "python3 mapper", "echo > rare.py", "rare.py is new"},
 		{"a rare import in the user's own lib/python", "mkdir -p lib/python; echo 'if 0: import rare' > lib/python/own.py; echo 'import own' > map.py", "PYTHONPATH=lib/python python3 map.py", "echo > rare.py", "rare.py is new"},
-		{"an import that is made of text", "printf 'import json\\nif 0: exec(input())\\n' > map.py", "python3 map.py", "echo > other.py", "other.py is new"},
-		{"the same, over several lines", "printf 'import json\\nif 0: exec(\\n input()\\n)\\n' > map.py", "python3 map.py", "echo > other.py", "other.py is new"},
-		{"a computed import", "echo '__import__(\"json\")' > map.py", "python3 map.py", "echo > other.py", "other.py is new"},
 		{"bytecode that is run by itself", importsHelper + "; python3 map.py", "python3 __pycache__/helper.*.pyc", "echo 'x = 22' > helper.py; python3 map.py", ".pyc changed"},
-		{"a script that lists", "echo 'import os, json; os.listdir()' > map.py", "python3 map.py", "echo > notes.txt", "the names in the current directory changed"},
-		{"a library that lists", "echo 'import os, json; getattr(os, \"list\" + \"dir\")()' > map.py", "python3 map.py", "echo > notes.txt", "the names in the current directory changed"},
+		{"a script that lists", "echo 'import os, json; os.listdir()' > map.py", "python3 map.py", "echo > notes.txt", listingChanged},
+		{"a library that lists", "echo 'import os, json; getattr(os, \"list\" + \"dir\")()' > map.py", "python3 map.py", "echo > notes.txt", listingChanged},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -140,17 +156,11 @@ func TestChanges(t *testing.T) {
 			if set, err = Decode(set.Encode()); err != nil {
 				t.Fatal(err)
 			}
-			if change := p.files().Check(set, c.command); change != nil {
-				t.Fatalf("before the edit: %s", change.Reason)
+			if change := p.files().Check(set); change != "" {
+				t.Fatalf("before the edit: %s", change)
 			}
 			p.sh(c.edit)
-			got := ""
-			if change := p.files().Check(set, c.command); change != nil {
-				got = change.Reason
-				if change.NeedsProbe {
-					got += "; probe"
-				}
-			}
+			got := p.files().Check(set)
 			if !strings.HasSuffix(got, c.want) || c.want == "" && got != "" {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
@@ -170,6 +180,16 @@ func TestWhatIsUnfit(t *testing.T) {
 		{"opened for both, and written", "echo a > f", "echo b 1<> f", "", "f changed while a task ran"},
 		{"mktemp", ":", `f=$(mktemp); d=$(mktemp -d); echo > $f; cp $f $d/f; cat $d/f`, "", ""},
 		{"scratch that is removed", ":", `echo > $TMPDIR/f; cat $TMPDIR/f; rm $TMPDIR/f`, "", ""},
+		{"scratch in a folder there", "mkdir $TMPDIR/d", `echo > $TMPDIR/d/f; rm $TMPDIR/d/f`, "", ""},
+		{"a private file that stays in such a folder", "mkdir $TMPDIR/d", `mktemp $TMPDIR/d/f.XXX > /dev/null; mv $TMPDIR/d/f.* $TMPDIR/d/f`, "", "/temp/d/f"},
+		{"the files of other JVMs", "mkdir $TMPDIR/hsperfdata_u; touch $TMPDIR/hsperfdata_u/1", `rm $TMPDIR/hsperfdata_u/*`, "touch $TMPDIR/hsperfdata_u/2", ""},
+		{"date", ":", "echo $(date +%F)", "", "a task ran date"},
+		{"date under another name", "ln -s $(command -v date) today", "./today || :", "", "a task ran date"},
+		{"a child that is killed", ":", `sh -c 'kill -9 $$' | cat`, "", "was killed"},
+		{"a fork that is killed before it names a file", ":", `python3 -c 'import os; os.wait() if os.fork() else os.abort()'`, "", "was killed"},
+		{"a child that fails", ":", "grep absent /dev/null | cat", "", ""},
+		{"a child that fails under a limit", ":", `(ulimit -v 500000; python3 -c 'bytearray(1 << 30)') | cat`, "", "failed under a resource limit"},
+		{"a child that ends well under a limit", ":", `(ulimit -v 500000; cat) | cat`, "", ""},
 		{"a log in the temporary directory", ":", `echo >> $TMPDIR/log`, "", "/temp/log"},
 		{"a move out of the temporary directory", ":", `mv $(mktemp) f`, "", "a task wrote f"},
 		{"a write through a link of the task's own", "echo > f", `d=$(mktemp -d); ln -s "$PWD/f" $d/link; echo > $d/link`, "", "a task wrote f"},
@@ -213,15 +233,25 @@ func TestServersMakeATaskUnfit(t *testing.T) {
 	}
 }
 
-func TestVolatileVariablesCountWhereNamed(t *testing.T) {
+func TestVolatileVariablesCountWhereTheyMayBeNamed(t *testing.T) {
 	p := newPlace(t, "")
-	p.sh(`echo 'echo $COLUMNS SIGTERM' > names.sh; { head -c 262140 /dev/zero; echo LINEMILL_TASK; } > binary`)
+	p.sh(`echo 'echo $SSH_TTY' > names.sh; { head -c 262140 /dev/zero; echo LINEMILL_TASK; } > binary
+		echo text | gzip > text.gz; printf '#!/bin/sh\nexit\n' | cat - text.gz > unpacks; printf 'PK\5\6' | cat binary - > jar
+		cp /bin/true named; printf SSH_TTY >> named; cat /bin/true binary > carries`)
+	all := slices.Sorted(slices.Values(volatile))
 	for command, want := range map[string][]string{
 		"cat":                  nil,
-		"echo $LINEMILL_INPUT": nil,
-		"echo $LINEMILL_TASK":  {TaskVariable},
-		"sh names.sh":          {"COLUMNS"},
-		"cat binary":           {TaskVariable},
+		"test -e names.sh":     nil,
+		"echo $LINEMILL_INPUT": {InputVariable},
+		"echo $LINEMILL_TASK":  {numberVariable},
+		"echo LINEMILL":        {InputVariable, numberVariable},
+		"sh names.sh":          {"SSH_TTY"},
+		"cat binary":           {numberVariable},
+		"cat named":            {"SSH_TTY"},
+		"cat text.gz":          all,
+		"cat jar":              all,
+		"cat unpacks":          all,
+		"cat carries":          all,
 	} {
 		set, err := p.record(command, "")
 		if got := set.Paths(Variable); err != nil || !slices.Equal(got, want) {
@@ -230,30 +260,45 @@ func TestVolatileVariablesCountWhereNamed(t *testing.T) {
 	}
 }
 
-func TestTaskFinderSeesAcrossWrites(t *testing.T) {
-	for text, want := range map[string]bool{"some LINEMILL_TASK here": true, "some LINEMILL_TAS K here": false} {
+func TestNamesThatAUserMayChooseAreNotVolatile(t *testing.T) {
+	for _, name := range strings.Fields("WINDOW TERM LINES COLUMNS DISPLAY STY INVOCATION_ID SESSION_MANAGER") {
+		if IsVolatile(name) {
+			t.Errorf("%s counts only where it is named", name)
+		}
+	}
+}
+
+func TestFinderSeesAcrossWrites(t *testing.T) {
+	padding := strings.Repeat(" ", 40)
+	for _, name := range volatile {
+		text := padding + name + padding
 		for size := 1; size <= len(text); size++ {
-			var finder TaskFinder
+			finder := Finder{searchesAll: true}
 			for piece := range slices.Chunk([]byte(text), size) {
 				_, _ = finder.Write(piece)
 			}
-			if finder.Found != want {
-				t.Errorf("%q in writes of %d: found is %v", text, size, finder.Found)
+			found := finder.Names()
+			if !slices.Contains(found, name) || slices.Contains(taskVariables, name) && len(found) > 1 {
+				t.Errorf("%s in writes of %d: found %q", name, size, found)
 			}
 		}
 	}
 }
 
-func TestProbeConfirmsOnlyTheSameFiles(t *testing.T) {
-	p := newPlace(t, "python3")
-	p.sh("echo 'import json' > map.py")
-	before, _ := p.record("python3 map.py", "")
-	p.sh("echo > other.py")
-	if after, _ := p.record("python3 map.py", ""); !after.Confirms(before) || before == nil {
-		t.Error("a module that nothing imports is not confirmed as harmless")
-	}
-	p.sh("echo 'compile = lambda *args: type(\"\", (), {\"match\": 0}); VERBOSE = MULTILINE = DOTALL = 0' > re.py")
-	if after, _ := p.record("python3 map.py", ""); after.Confirms(before) || after == nil {
-		t.Error("a module that hides one of the library's is confirmed as harmless")
+func TestCaveats(t *testing.T) {
+	for want, scripts := range map[string][]string{
+		"the clock": {
+			"time.time()", "datetime.now(UTC)", "date.today()", "print systime()", "my $t = time;", "print scalar localtime;", "new Date()",
+			"Date.now()", "System.currentTimeMillis()", "Time.now", "$EPOCHSECONDS", "Sys.time()", "from time import time_ns; time_ns()",
+		},
+		"randomness":     {"import random", "uuid.uuid4()", "int(rand() * 6)", "$RANDOM", "shuf -n 1", "new SecureRandom()", "os.urandom(4)", "df.sample(5)"},
+		"a file's times": {"key=os.path.getmtime", "s.st_mtime_ns", "[ a -nt b ]", "ls -t models", "find . -mtime 1", "file.lastModified()"},
+		"":               {"# one line at a time", "brand, operand = row", "datetime.strptime(text, form)", "print scalar(localtime $_)", "sort -r"},
+	} {
+		for _, script := range scripts {
+			if got := caveatIn([]byte(script)); got != want {
+				t.Errorf("%s: got %q, want %q", script, got, want)
+			}
+		}
 	}
 }

@@ -5,12 +5,13 @@ package depend
 import (
 	"bytes"
 	"crypto/sha256"
+	"debug/elf"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -107,28 +108,38 @@ func (s stamp) matches(later stamp) bool {
 
 const absent = "absent"
 
-// state returns the state of a [File] dependency.
-func (f *Files) state(path string, s stamp) (string, content) {
+// status returns all that matters of a file that is not read. The time counts, since
+// a tool such as make asks for it in order not to read the file.
+func (s stamp) status() string {
 	switch {
 	case s.missing == unix.ENOENT:
-		return absent, content{}
+		return absent
 	case s.missing != 0:
-		return s.missing.Error(), content{}
+		return s.missing.Error()
 	case s.is(unix.S_IFLNK):
-		return "link to " + s.target, content{}
+		return "link to " + s.target
 	case s.is(unix.S_IFREG):
-		c := f.content(path, s)
-		return strconv.FormatUint(uint64(s.mode), 8) + " " + c.digest, c
+		return fmt.Sprintf("%o of %d bytes at %d", s.mode, s.size, s.modified)
 	}
-	return strconv.FormatUint(uint64(s.mode), 8), content{}
+	return fmt.Sprintf("%o", s.mode)
+}
+
+// state returns the state of a [File] dependency.
+func (f *Files) state(path string, s stamp) (string, content) {
+	if !s.is(unix.S_IFREG) {
+		return s.status(), content{}
+	}
+	c := f.content(path, s)
+	return fmt.Sprintf("%o %s", s.mode, c.digest), c
 }
 
 // A content is what one reading of a file found.
 type content struct {
-	digest      string
-	variables   []string // the volatile ones that it names
-	mayBePython bool     // and may import or list
-	err         error
+	digest    string
+	variables []string // the volatile ones that it may name
+	hasHeader bool     // a #! line
+	caveat    string   // if it is a script: see caveatIn
+	err       error
 }
 
 func (f *Files) content(path string, s stamp) content {
@@ -153,28 +164,39 @@ func readContent(path string, s stamp) (c content) {
 		return content{err: err}
 	}
 	head = head[:n]
-	isText := bytes.IndexByte(head, 0) < 0
-	c.mayBePython = filepath.Ext(path) == ".py" || isText && len(head) < longestScript && bytes.Contains(head, []byte("import"))
-	if isText {
-		c.variables = variablesIn(head)
+	isOwn, isText := !isInstalled(path), bytes.IndexByte(head, 0) < 0
+	c.hasHeader = bytes.HasPrefix(head, []byte("#!"))
+	if isOwn && (c.hasHeader || mayBeScript(path, isText)) {
+		c.caveat = caveatIn(head)
 	}
 
-	sum, finder := sha256.New(), new(TaskFinder)
+	// To search for all names is slow, so the rest of a data file is searched only for the task's.
+	// The system's programs name many that they merely pass on, as sh does OLDPWD.
+	finder := &Finder{searchesAll: isOwn || isText}
+	sum := sha256.New()
 	all := io.MultiWriter(sum, finder)
 	_, _ = all.Write(head) // neither fails
+	finder.searchesAll = isOwn && bytes.HasPrefix(head, []byte(elf.ELFMAG))
 	if err == nil {
 		if _, err := io.CopyBuffer(all, io.LimitReader(file, s.size), head); err != nil {
 			return content{err: err}
 		}
 	}
+	c.digest, c.variables = hex.EncodeToString(sum.Sum(nil)), finder.Names()
+	if isPacked(file, s.size) {
+		c.variables = volatile
+	}
 	if stampBehind(path) != s {
 		return content{err: errChanged}
 	}
-	if finder.Found {
-		c.variables = append(c.variables, TaskVariable)
-	}
-	c.digest = hex.EncodeToString(sum.Sum(nil))
 	return c
+}
+
+// isInstalled reports whether a file belongs to the system or to a package, and not to the user.
+func isInstalled(path string) bool {
+	isSystems := slices.ContainsFunc([]string{"/bin", "/sbin", "/lib", "/lib64", "/etc", "/nix/store", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"},
+		func(dir string) bool { return isWithin(path, dir) })
+	return isSystems || isPythonLibrary(path) || strings.Contains(path, "/node_modules/")
 }
 
 // MayHaveChanged reports whether the file at path could have been written since the given time.

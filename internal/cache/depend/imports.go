@@ -1,20 +1,24 @@
 package depend
 
-// Python lists its script's directory to find modules, and that is where results
-// and notes pile up. If nothing else lists the directory, only the names that could
-// be imported matter. Even a new one of those seldom does, which one task can find
-// out for all that read the same files: see [Change.NeedsProbe].
+// Python lists its script's directory to find modules, and that is where results and
+// notes pile up. If nothing else lists the directory, only the names that could be
+// imported matter. A glob makes the same calls as an import, so this file counts:
 //
-// Any other listing is a dependency in full. No single task can vouch for it: a
-// mapper may look up each of its records among the names.
+//   - Python lists a directory on its path once, and again only if its time has changed.
+//   - It then goes on to look for the module, and opens nothing else until it has one.
+//
+// A listing that fits both, of a directory that is known to be on the path, is the
+// import's: had a glob made it, the import would have made another. Any other listing
+// is a dependency in full.
 
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
+
+	"golang.org/x/sys/unix"
 
 	"linemill/internal/cache/watch"
 )
@@ -24,79 +28,116 @@ type thread struct {
 	// Its latest calls, if they all asked about one absolute path.
 	lookedAt string
 	looks    int
-	// listed has the directories that it has listed to import, as they were just before.
-	listed map[string]stamp
-	// importing has those that it has listed since it last read a file.
-	importing []*sighting
+
+	listed   map[string]stamp // each directory as it was just before the thread last listed it
+	searched []*sighting      // the directories listed by the import that may be under way
+	relisted string           // the latest of those, if listed before and nothing was asked since
 }
 
-// countLooks returns how often the thread has just asked about the access's path.
-func (t *thread) countLooks(a watch.Access) (looks int) {
+// noteStep follows the thread's imports through one access, which has led to path.
+func (r *Recorder) noteStep(t *thread, a watch.Access, path string, seen *sighting) {
+	looks := 0
 	if t.lookedAt == a.Path {
 		looks = t.looks
 	}
 	t.lookedAt, t.looks = "", 0
-	if a.Op == watch.Look && filepath.IsAbs(a.Path) {
+	isDir := seen != nil && seen.stamp.is(unix.S_IFDIR)
+	switch {
+	case a.Op == watch.List:
+	case a.Op == watch.Look:
 		t.lookedAt, t.looks = a.Path, looks+1
+		if t.relisted != "" && !continuesSearch(t.relisted, path, isDir) {
+			t.searched = nil
+		}
+		t.relisted = ""
+	case a.Op == watch.Run:
+		*t = thread{}
+	case isDir:
+		t.noteOpening(a, path, seen, looks)
+	default:
+		if ext := filepath.Ext(a.Path); a.Op == watch.Read && t.relisted == "" && (ext == ".pyc" || ext == ".so") {
+			r.noteImport(t, path)
+		}
+		t.searched, t.relisted = nil, ""
 	}
-	return looks
 }
 
-// noteOpening tells an import from other uses of a directory. The first import asks
-// about the directory three times: is it a zip file, is it a directory, and when did
-// it change? A later one asks only the last, and lists it again if the answer is new.
-func (t *thread) noteOpening(dir string, seen *sighting, looks int) {
+// noteOpening notes a directory that is opened as an import would. The first import asks
+// about it three times: is it a zip file, is it a directory, and when did it change?
+// A later one asks only the last.
+func (t *thread) noteOpening(a watch.Access, dir string, seen *sighting, looks int) {
+	seen.openings++
 	before, isAgain := t.listed[dir]
-	if isAgain && (looks < 1 || stampOf(dir) == before) || !isAgain && looks < 3 {
-		seen.openedOtherwise = true
+	if !filepath.IsAbs(a.Path) || looks < 1 || !isAgain && looks < 3 {
+		return
+	}
+	isFirstOnPath := !isPythonLibrary(dir) && dir == firstOnPath(a.Thread)
+	if isAgain && (!isFirstOnPath || stampOf(dir) == before) { // an import need not reach a later directory
 		return
 	}
 	if t.listed == nil {
 		t.listed = map[string]stamp{}
 	}
-	t.listed[dir], t.importing = seen.latest, append(t.importing, seen)
-	seen.imports++
+	t.listed[dir], t.searched = seen.latest, append(t.searched, seen)
+	seen.isOnPath = seen.isOnPath || isFirstOnPath
+	if isAgain {
+		t.relisted = dir
+	}
 }
 
-// noteReading confirms the imports under way, if the file is a module.
-func (t *thread) noteReading(path string) {
-	if ext := filepath.Ext(path); ext == ".pyc" || ext == ".so" {
-		for _, seen := range t.importing {
-			seen.confirmedImports++
+// continuesSearch reports whether an import that has just listed dir would ask about path:
+// a file in dir or in a package there, or else Python's own library. An import that
+// starts after a glob asks about dir itself, or about a package's directory.
+func continuesSearch(dir, path string, isDir bool) bool {
+	if isDir {
+		return isPythonLibrary(path) && strings.HasPrefix(filepath.Base(path), "python3")
+	}
+	return isWithin(path, dir) && (filepath.Ext(path) == ".py" || filepath.Ext(path) == ".so")
+}
+
+// noteImport is for a thread that opens a module.
+func (r *Recorder) noteImport(t *thread, module string) {
+	dir := strings.TrimSuffix(filepath.Dir(module), "/"+bytecodeDir)
+	for _, seen := range t.searched {
+		seen.imports++
+	}
+	if _, isListed := t.listed[dir]; isListed {
+		r.seen[dir].isOnPath = true
+	}
+}
+
+// firstOnPath returns the directory that a Python process has put first on its path,
+// or "" if its command line does not tell.
+func firstOnPath(pid int) string {
+	process := "/proc/" + strconv.Itoa(pid)
+	line, _ := os.ReadFile(process + "/cmdline")
+	environment, _ := os.ReadFile(process + "/environ")
+	if strings.Contains(string(environment), "PYTHONSAFEPATH=") {
+		return ""
+	}
+	for _, argument := range strings.Split(string(line), "\x00")[1:] {
+		flags, isFlag := strings.CutPrefix(argument, "-")
+		switch flags = strings.TrimLeft(flags, "bBEOqsSu"); { // these leave the path's start as it is
+		case !isFlag:
+			if !filepath.IsAbs(argument) {
+				argument = process + "/cwd/" + argument
+			}
+			if script, err := filepath.EvalSymlinks(argument); err == nil && stampOf(script).is(unix.S_IFREG) {
+				return filepath.Dir(script)
+			}
+			return ""
+		case flags == "c", flags == "m":
+			dir, _ := os.Readlink(process + "/cwd")
+			return dir
+		case flags != "":
+			return ""
 		}
 	}
-	t.importing = nil
+	return ""
 }
 
-var (
-	listsDirectories = lazyPattern(`\b(listdir|scandir|iterdir|[ir]?glob|f?walk)\b`)
-	computesImports  = lazyPattern(`\b(importlib|__import__|pkgutil|runpy|pydoc|pickle)\b|\b(exec|eval)\(`)
-)
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-func (r *Recorder) isListedOnlyToImport(dir string, seen *sighting, scripts []string) bool {
-	holdsScript := slices.ContainsFunc(scripts, func(script string) bool { return filepath.Dir(script) == dir && filepath.Ext(script) == ".py" })
-	if seen.imports == 0 || seen.openedOtherwise || isLibrary(dir) || !holdsScript && dir != r.files.Dir {
-		return false
-	}
-	// An import that fails reads no module, and a directory without scripts may not be on
-	// Python's path at all. Then the scripts must show that the listing is not theirs.
-	return holdsScript && seen.confirmedImports == seen.imports || !anyMatches(listsDirectories(), r.command, scripts)
-}
-
-// anyMatches searches a command and its scripts. One that cannot be read might hold anything.
-func anyMatches(pattern *regexp.Regexp, command string, scripts []string) bool {
-	return pattern.MatchString(command) || slices.ContainsFunc(scripts, func(script string) bool {
-		text, err := os.ReadFile(script)
-		return err != nil || pattern.Match(text)
-	})
-}
-
-// isLibrary reports whether a path is of Python's own library, or of an installed package.
-func isLibrary(path string) bool {
+// isPythonLibrary reports whether a path is of Python's own library, or of an installed package.
+func isPythonLibrary(path string) bool {
 	return strings.Contains(path, "/lib/python3") || strings.Contains(path, "/lib64/python3")
 }
 
@@ -119,16 +160,4 @@ func modulesState(dir string) string {
 
 func isJobOutput(dir string) bool {
 	return stampOf(dir+"/_SUCCESS").missing == 0 && stampOf(dir+"/__init__.py").missing != 0
-}
-
-// mayImport reports whether the command or one of the user's scripts in the set has
-// the module's name anywhere, or computes names. Some tasks might import it, and others not.
-func (f *Files) mayImport(name, command string, set Set) bool {
-	scripts := slices.DeleteFunc(set.Paths(File), func(path string) bool {
-		_, c := f.state(path, stampOf(path))
-		return !c.mayBePython || isLibrary(path)
-	})
-	module, _, _ := strings.Cut(name, ".")
-	pattern, err := regexp.Compile(`(^|\W)` + regexp.QuoteMeta(module) + `(\W|$)`)
-	return err != nil || anyMatches(pattern, command, scripts) || anyMatches(computesImports(), command, scripts)
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"linemill/engine/output"
 )
@@ -16,10 +15,9 @@ import (
 type listing struct {
 	isListed       bool
 	names, modules string // the states of a [Listing] and of [Modules]
-	// How often the directory was opened as Python's import does, how often a module was
-	// then read, and whether it was opened in any other way.
-	imports, confirmedImports int
-	openedOtherwise           bool
+	// How often the directory was opened, and how many of those times were to import.
+	openings, imports int
+	isOnPath          bool // Python is known to look for modules there
 }
 
 // readListing returns a directory's entries in order, less those that Python and
@@ -30,7 +28,9 @@ func readListing(dir string) ([]fs.DirEntry, error) {
 }
 
 // unlistedState is that of a directory which could not be read. It equals no other.
-func unlistedState() string { return "unlisted " + rand.Text() }
+func unlistedState() string { return unlisted + rand.Text() }
+
+const unlisted = "/unlisted "
 
 func (f *Files) listingState(dir string) string {
 	s := stampOf(dir)
@@ -47,25 +47,24 @@ func (f *Files) listingState(dir string) string {
 	})
 }
 
-func (r *Recorder) noteListing(dir string, seen *sighting) {
+func (r *Recorder) noteListing(dir string, seen *sighting, t *thread) {
 	if seen.isListed {
 		return
 	}
 	seen.isListed, seen.names = true, r.files.listingState(dir)
-	if seen.imports > 0 && !isLibrary(dir) {
+	if len(t.searched) > 0 && !isPythonLibrary(dir) {
 		seen.modules = modulesState(dir)
 	}
 }
 
 // finishListings returns a dependency for each directory that the task listed.
-// scripts are the user's own Python files among those that it read.
-func (r *Recorder) finishListings(scripts []string) (set Set) {
+func (r *Recorder) finishListings() (set Set) {
 	for dir, seen := range r.seen {
 		if !seen.isListed || r.unfit != nil {
 			continue
 		}
 		d := Dependency{Listing, dir, seen.names}
-		if r.isListedOnlyToImport(dir, seen, scripts) {
+		if seen.isOnPath && seen.imports == seen.openings && !isPythonLibrary(dir) {
 			d = Dependency{Modules, dir, seen.modules}
 		}
 		if r.files.current(d) != d.State {
@@ -74,9 +73,4 @@ func (r *Recorder) finishListings(scripts []string) (set Set) {
 		set = append(set, d)
 	}
 	return set
-}
-
-// splitNames is the inverse of joining names with slashes, which no name holds.
-func splitNames(state string) []string {
-	return strings.FieldsFunc(state, func(r rune) bool { return r == '/' })
 }

@@ -61,22 +61,23 @@ func interpreterOf(path string) (string, error) {
 // Search notes each place where a program is looked for, and returns the one where it is found.
 func (r *Recorder) Search(program string) (path string) {
 	if strings.Contains(program, "/") {
-		r.Look(program)
+		r.Read(program)
 		return program
 	}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		path := filepath.Join(dir, program)
-		r.Look(path)
+		r.Access(watch.Access{Op: watch.Look, Path: path, Dir: r.files.Dir})
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && proc.IsExecutable(path) {
+			r.Read(path)
 			return path
 		}
 	}
 	return ""
 }
 
-// Look notes a path as if the task had asked about it.
-func (r *Recorder) Look(path string) {
-	r.Access(watch.Access{Op: watch.Look, Path: path, Dir: r.files.Dir})
+// Read notes a path as if the task had opened it.
+func (r *Recorder) Read(path string) {
+	r.Access(watch.Access{Op: watch.Read, Path: path, Dir: r.files.Dir})
 }
 
 // Declare notes a file, or a directory and all below it, as if the task had read it.
@@ -86,7 +87,7 @@ func (r *Recorder) Declare(path string, skip []fs.FileInfo) {
 	if err == nil && slices.ContainsFunc(skip, func(s fs.FileInfo) bool { return os.SameFile(s, info) }) {
 		return
 	}
-	r.Access(watch.Access{Op: watch.Read, Path: path, Dir: r.files.Dir})
+	r.Read(path)
 	if err != nil || !info.IsDir() {
 		return
 	}

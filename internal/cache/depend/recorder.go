@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -29,7 +30,9 @@ type Recorder struct {
 	variables map[string]bool
 	threads   map[int]*thread
 	running   map[string]bool // the scripts whose interpreters are being noted, which may form a loop
-	unfit     error
+
+	// Either keeps the result out of the cache. Once a task is unfit, it is no longer followed.
+	unfit, unrepeatable error
 }
 
 // maxRemembered bounds a recorder's memory, to some ten megabytes.
@@ -39,9 +42,9 @@ const maxRemembered = 20_000
 type sighting struct {
 	stamp  stamp
 	latest stamp // differs only in a directory's times
-	// digest is taken at once if the stamp is too recent to show a later write.
-	digest string
-	isRun  bool
+	// digest is taken when the file is opened, if the stamp is too recent to show a later write.
+	digest          string
+	isOpened, isRun bool
 	// isScratch says that the task made the file in a temporary directory. Such a
 	// file and all below it are the task's own.
 	isScratch bool
@@ -65,7 +68,9 @@ func (f *Files) NewRecorder(command string) *Recorder {
 func (r *Recorder) Mention(text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.addVariables(variablesIn([]byte(text)))
+	finder := Finder{searchesAll: true}
+	_, _ = finder.Write([]byte(text)) // it never fails
+	r.addVariables(finder.Names())
 }
 
 func (r *Recorder) addVariables(names []string) {
@@ -81,11 +86,22 @@ func (r *Recorder) Untracked(act string) {
 	r.refuse("a task %s", act)
 }
 
-// IsUnfit reports whether [Recorder.Finish] is sure to refuse.
-func (r *Recorder) IsUnfit() bool {
+// Unrepeatable implements [watch.Observer].
+func (r *Recorder) Unrepeatable(event string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.unfit != nil
+	r.noteUnrepeatable(event)
+}
+
+func (r *Recorder) noteUnrepeatable(event string) {
+	r.unrepeatable = cmp.Or(r.unrepeatable, errors.New("a task "+event))
+}
+
+// Unfit returns what the task did that may have had an effect outside it, or nil.
+func (r *Recorder) Unfit() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.unfit
 }
 
 // refuse notes why the result must not be kept, if no reason is known yet.
@@ -110,10 +126,7 @@ func (r *Recorder) access(a watch.Access) {
 		t = new(thread)
 		r.threads[a.Thread] = t
 	}
-	earlierLooks := t.countLooks(a)
-	if a.Op == watch.Read && (seen == nil || !seen.stamp.is(unix.S_IFDIR)) {
-		t.noteReading(a.Path)
-	}
+	r.noteStep(t, a, path, seen)
 	if len(r.seen)+len(r.bytecode)+len(r.threads) > maxRemembered {
 		r.refuse("a task used more than the limit of %d files and processes", maxRemembered)
 	}
@@ -121,18 +134,25 @@ func (r *Recorder) access(a watch.Access) {
 		return
 	}
 	isMissing := seen.stamp.missing != 0
+	if a.Op != watch.Look && !seen.isOpened && seen.stamp.is(unix.S_IFREG) {
+		if seen.isOpened = true; seen.stamp.isRecent() {
+			seen.digest = r.files.content(path, seen.stamp).digest
+		}
+	}
 	switch {
 	case a.Op == watch.Look:
 	case a.Op == watch.Run:
+		if !isMissing && (filepath.Base(a.Path) == "date" || filepath.Base(path) == "date") {
+			r.noteUnrepeatable("ran date")
+		}
 		r.noteInterpreter(a, path, seen)
 	case a.Op == watch.List:
-		r.noteListing(path, seen)
-	case a.Op != watch.Read && isMissing && slices.Contains(r.files.TempDirs, filepath.Dir(path)):
-		seen.isScratch, seen.mayRemain = true, a.Op == watch.CreateTemp
+		r.noteListing(path, seen, t)
+	case a.Op != watch.Read && isMissing && r.files.isTemporary(path):
+		seen.isScratch, seen.mayRemain = true, a.Op == watch.CreateTemp && slices.Contains(r.files.TempDirs, filepath.Dir(path))
 	case a.Op == watch.Write, a.Op == watch.Relink, a.Op != watch.Read && isMissing:
 		r.refuse("a task wrote %s", r.files.show(path))
 	case seen.stamp.is(unix.S_IFDIR):
-		t.noteOpening(path, seen, earlierLooks)
 	case seen.stamp.is(unix.S_IFSOCK):
 		r.refuse("a task talked to the server at %s", r.files.show(path))
 	case !isMissing && !seen.stamp.is(unix.S_IFREG):
@@ -147,9 +167,6 @@ func (r *Recorder) sight(path string, again bool) *sighting {
 	if seen == nil {
 		seen = &sighting{stamp: stampOf(path)}
 		seen.latest = seen.stamp
-		if seen.stamp.is(unix.S_IFREG) && seen.stamp.isRecent() {
-			seen.digest = r.files.content(path, seen.stamp).digest
-		}
 		r.seen[path] = seen
 	} else if again && !seen.isScratch {
 		seen.latest = stampOf(path)
@@ -169,16 +186,19 @@ func (r *Recorder) refuseChanged(path string) {
 func (r *Recorder) Finish() (set Set, unfit error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var scripts []string
+	caveat := sayCaveat("the command", caveatIn([]byte(r.command)))
 	for _, path := range slices.Sorted(maps.Keys(r.seen)) {
 		if seen := r.seen[path]; r.unfit == nil && !seen.mayRemain {
-			state, c := r.finalState(path, seen)
-			set = append(set, Dependency{File, path, state})
+			d, c := r.finishFile(path, seen)
+			set = append(set, d)
 			r.addVariables(c.variables)
-			if c.mayBePython && !isLibrary(path) {
-				scripts = append(scripts, path)
+			if c.hasHeader || filepath.Ext(path) != "" || strings.Contains(r.command, filepath.Base(path)) { // else it is data
+				caveat = cmp.Or(caveat, sayCaveat(r.files.show(path), c.caveat))
 			}
 		}
+	}
+	if caveat != "" {
+		set = append(set, Dependency{Kind: Caveat, Path: caveat})
 	}
 	for path, state := range r.bytecode {
 		if r.files.bytecodeState(path) != state {
@@ -186,38 +206,37 @@ func (r *Recorder) Finish() (set Set, unfit error) {
 		}
 		set = append(set, Dependency{Bytecode, path, state})
 	}
-	set = append(set, r.finishListings(scripts)...)
+	set = append(set, r.finishListings()...)
 	for name := range r.variables {
 		set = append(set, Dependency{Kind: Variable, Path: name})
 	}
-	if r.unfit != nil {
-		return nil, r.unfit
+	if err := cmp.Or(r.unfit, r.unrepeatable); err != nil {
+		return nil, err
 	}
 	set.sort()
 	return set, nil
 }
 
-func (r *Recorder) finalState(path string, seen *sighting) (string, content) {
+func (r *Recorder) finishFile(path string, seen *sighting) (Dependency, content) {
 	now := stampOf(path)
 	if !seen.stamp.matches(now) {
 		if seen.isScratch {
 			r.refuse("a task wrote %s", r.files.show(path))
 		}
 		r.refuseChanged(path)
-		return "", content{}
+		return Dependency{}, content{}
+	}
+	if now.is(unix.S_IFREG) && !seen.isOpened {
+		return Dependency{Status, path, now.status()}, content{}
 	}
 	state, c := r.files.state(path, now)
 	switch {
 	case errors.Is(c.err, errChanged), seen.digest != "" && seen.digest != c.digest:
 		r.refuseChanged(path)
-	case errors.Is(c.err, fs.ErrPermission) && !seen.isRun: // so the task could learn no more than its size
-		state = unreadableState(now)
+	case errors.Is(c.err, fs.ErrPermission) && !seen.isRun: // so the task could only ask about it
+		state = now.status()
 	case c.err != nil:
 		r.refuse("%s, which a task used, cannot be read", r.files.show(path))
 	}
-	return state, c
-}
-
-func unreadableState(s stamp) string {
-	return fmt.Sprintf("%o unreadable, of %d bytes", s.mode, s.size)
+	return Dependency{File, path, state}, c
 }

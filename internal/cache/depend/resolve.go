@@ -5,6 +5,7 @@ package depend
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +41,7 @@ func (r *Recorder) resolve(a watch.Access) (path string, seen *sighting) {
 			path = filepath.Dir(parent)
 		}
 		if name == bytecodeDir && r.isTracked(path) && r.noteBytecode(a, path, rest) {
-			return "", nil
+			return filepath.Join(path, rest), nil
 		}
 
 		var found stamp
@@ -48,6 +49,9 @@ func (r *Recorder) resolve(a watch.Access) (path string, seen *sighting) {
 			found = r.sight(path, rest == "").stamp
 		} else {
 			found = stampOf(path)
+			if isWithin(parent, "/proc") && filepath.Base(parent) == "fd" && watch.IsInherited(path) {
+				r.refuse("a task used descriptor %s, which linemill was started with", name)
+			}
 		}
 		if found.is(unix.S_IFLNK) && (rest != "" || a.Op != watch.Relink) {
 			path, rest, links = parent, found.target+"/"+rest, links+1
@@ -67,15 +71,21 @@ func (r *Recorder) resolve(a watch.Access) (path string, seen *sighting) {
 
 // isTracked reports whether a path is neither the kernel's nor the task's own.
 func (r *Recorder) isTracked(path string) bool {
-	for _, dir := range r.files.TempDirs {
-		if isWithin(path, dir) && path != dir {
-			name, _, _ := strings.Cut(path[len(dir)+1:], "/")
-			if top := r.seen[dir+"/"+name]; top != nil && top.isScratch {
-				return false
-			}
+	for above := path; r.files.isTemporary(above); above = above[:strings.LastIndexByte(above, '/')] {
+		// Every JVM lists the file of each other in hsperfdata_USER, to remove those of dead ones.
+		if seen := r.seen[above]; seen != nil && seen.isScratch || strings.HasPrefix(filepath.Base(above), "hsperfdata_") {
+			return false
 		}
 	}
 	return isWithin(path, "/dev/shm") || !isWithin(path, "/proc") && !isWithin(path, "/sys") && !isWithin(path, "/dev")
+}
+
+// isTemporary reports whether a path is below a temporary directory. A job's own
+// directory may lie there too, and is none the more temporary for it.
+func (f *Files) isTemporary(path string) bool {
+	return slices.ContainsFunc(f.TempDirs, func(dir string) bool {
+		return path != dir && isWithin(path, dir) && (!isWithin(path, f.Dir) || isWithin(dir, f.Dir))
+	})
 }
 
 func isWithin(path, dir string) bool {

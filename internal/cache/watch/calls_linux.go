@@ -47,6 +47,10 @@ var handlers = sync.OnceValue(func() map[uint32]handler {
 	add(func(c *call) { c.address(Read, c.args[4], c.args[5]) }, unix.SYS_SENDTO)
 	add((*call).sendmsg, unix.SYS_SENDMSG, unix.SYS_SENDMMSG)
 
+	add((*call).sigaction, unix.SYS_RT_SIGACTION)
+	add((*call).noteBirth, unix.SYS_SET_ROBUST_LIST, unix.SYS_SET_TID_ADDRESS)
+	add((*call).noteExit, unix.SYS_EXIT_GROUP)
+
 	add(untracked("changed what its paths mean, as a container does"), unix.SYS_CHROOT, unix.SYS_PIVOT_ROOT, unix.SYS_SETNS,
 		unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_MOVE_MOUNT, unix.SYS_OPEN_TREE, unix.SYS_OPEN_TREE_ATTR, unix.SYS_FSOPEN)
 	add(untracked("opened a file without naming it"), unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_PIDFD_GETFD)
@@ -61,13 +65,11 @@ func (c *call) report() {
 		c.observer.Untracked("ran a 32-bit program")
 	case c.number > lastKnownCall:
 		c.observer.Untracked(fmt.Sprintf("made system call %d, which is newer than linemill", c.number))
-	case handle != nil:
-		handle(c)
-	case c.number == unix.SYS_RT_SIGACTION:
-		c.sigaction()
-	case c.number == unix.SYS_EXIT_GROUP:
 	default:
-		c.checkDescriptor(c.descriptor(0))
+		c.checkDescriptors()
+		if handle != nil {
+			handle(c)
+		}
 	}
 }
 
@@ -94,19 +96,20 @@ func untracked(act string) handler { return func(c *call) { c.observer.Untracked
 func (c *call) descriptor(argument int) int { return int(int32(c.args[argument])) }
 
 func (c *call) access(op Op, dir int, pathAddress uint64) {
+	if op == Run {
+		c.noteBirth()
+	}
 	switch path, ok := c.text(pathAddress); {
 	case !ok:
 	case path != "":
+		c.learnShortcut(path, pathAddress)
 		c.accessPath(op, dir, path)
 	case op == Run: // not fstat, whose file was reported when it was opened
 		c.accessDescriptor(op, dir)
-	default:
-		c.checkDescriptor(dir)
 	}
 }
 
 func (c *call) accessPath(op Op, dirDescriptor int, path string) {
-	c.checkDescriptorPath(path)
 	dir, ok := "/", true
 	if !strings.HasPrefix(path, "/") {
 		dir, ok = c.pathOf(dirDescriptor)

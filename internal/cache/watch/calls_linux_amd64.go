@@ -4,7 +4,7 @@ import "golang.org/x/sys/unix"
 
 const nativeArch = unix.AUDIT_ARCH_X86_64
 
-var oldDescriptorCalls = []uint32{unix.SYS_DUP2}
+var oldCallsWithoutDescriptor = []uint32{unix.SYS_FORK, unix.SYS_VFORK, unix.SYS_GETPGRP, unix.SYS_PAUSE, unix.SYS_ALARM}
 
 // oldHandlers returns the calls that newer architectures have left out.
 func oldHandlers() map[uint32]handler {

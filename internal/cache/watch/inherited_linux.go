@@ -7,9 +7,8 @@ package watch
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -30,36 +29,58 @@ var inherited = sync.OnceValue(func() (descriptors []int) {
 	return descriptors
 })
 
-// descriptorCalls use or copy the descriptor that is their first argument.
-var descriptorCalls = append([]uint32{
-	unix.SYS_READ, unix.SYS_READV, unix.SYS_PREAD64, unix.SYS_PREADV, unix.SYS_PREADV2, unix.SYS_RECVFROM, unix.SYS_RECVMSG,
-	unix.SYS_WRITE, unix.SYS_WRITEV, unix.SYS_PWRITE64, unix.SYS_PWRITEV, unix.SYS_PWRITEV2,
-	unix.SYS_DUP, unix.SYS_DUP3, unix.SYS_FSTAT, unix.SYS_LSEEK, unix.SYS_SPLICE, unix.SYS_COPY_FILE_RANGE,
-}, oldDescriptorCalls...)
+// descriptorArguments returns the arguments of a call that may be descriptors. Unless
+// the call is known to differ, that is the first: a wrong guess only costs a rerun.
+func descriptorArguments(number uint32) []int {
+	if arguments, differs := unusualCalls()[number]; differs {
+		return arguments
+	}
+	return []int{0}
+}
 
-// checkDescriptor reports the use of fd, if that is still the file that was inherited.
+var unusualCalls = sync.OnceValue(func() map[uint32][]int {
+	calls := map[uint32][]int{
+		unix.SYS_MMAP: {4}, unix.SYS_SENDFILE: {0, 1}, unix.SYS_TEE: {0, 1}, unix.SYS_SPLICE: {0, 2},
+		unix.SYS_COPY_FILE_RANGE: {0, 2}, unix.SYS_EPOLL_CTL: {0, 2},
+		unix.SYS_CLOSE: nil, unix.SYS_CLOSE_RANGE: nil, // to close is no use
+	}
+	// These common calls take a small number first, or leave an old one in its register.
+	for _, number := range append([]uint32{
+		unix.SYS_EXIT, unix.SYS_EXIT_GROUP, unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGRETURN, unix.SYS_SOCKET, unix.SYS_UMASK,
+		unix.SYS_PRCTL, unix.SYS_GETRLIMIT, unix.SYS_CLOCK_GETTIME, unix.SYS_CLOCK_GETRES, unix.SYS_SCHED_YIELD, unix.SYS_SETSID,
+		unix.SYS_GETPID, unix.SYS_GETPPID, unix.SYS_GETTID, unix.SYS_GETUID, unix.SYS_GETEUID, unix.SYS_GETGID, unix.SYS_GETEGID,
+	}, oldCallsWithoutDescriptor...) {
+		calls[number] = nil
+	}
+	return calls
+})
+
+// checkDescriptors reports the call's use of an inherited descriptor.
+func (c *call) checkDescriptors() {
+	const closeOnExec = 0x5451 // FIOCLEX
+	request := uint32(c.args[1])
+	if c.number == unix.SYS_FCNTL && (request == unix.F_GETFD || request == unix.F_SETFD) || c.number == unix.SYS_IOCTL && request == closeOnExec {
+		return // runtimes do this to every descriptor, to keep it from their children
+	}
+	for _, i := range descriptorArguments(c.number) {
+		c.checkDescriptor(c.descriptor(i))
+	}
+}
+
 func (c *call) checkDescriptor(fd int) {
-	if !slices.Contains(inherited(), fd) {
-		return
-	}
-	ours, err := os.Stat("/proc/self/fd/" + strconv.Itoa(fd))
-	if err != nil || ours.Mode()&fs.ModeCharDevice != 0 {
-		return
-	}
-	if theirs, err := os.Stat(c.procPath("fd/" + strconv.Itoa(fd))); err == nil && os.SameFile(ours, theirs) {
+	if slices.Contains(inherited(), fd) && IsInherited(c.procPath("fd/"+strconv.Itoa(fd))) {
 		c.observer.Untracked(fmt.Sprintf("used descriptor %d, which linemill was started with", fd))
 	}
 }
 
-var descriptorPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/(?:dev|proc/[^/]+)/fd/(\d+)$`) })
-
-// checkDescriptorPath is checkDescriptor for a path such as /dev/fd/63.
-func (c *call) checkDescriptorPath(path string) {
-	if len(inherited()) == 0 {
-		return
+// IsInherited reports whether a link such as /proc/12/fd/3 is still the descriptor
+// of that number which this process was started with.
+func IsInherited(link string) bool {
+	number := filepath.Base(link)
+	if fd, _ := strconv.Atoi(number); !slices.Contains(inherited(), fd) {
+		return false
 	}
-	if match := descriptorPath().FindStringSubmatch(path); match != nil {
-		fd, _ := strconv.Atoi(match[1])
-		c.checkDescriptor(fd)
-	}
+	ours, _ := os.Stat("/proc/self/fd/" + number) // nil is the same as no file
+	theirs, _ := os.Stat(link)
+	return os.SameFile(ours, theirs)
 }

@@ -21,37 +21,37 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The launcher's arguments are this name, its socket's descriptor, the path of the
-// command, and the command's own arguments.
+// The launcher's arguments are this name, its socket's descriptor, the filter's
+// shortcuts, the path of the command, and the command's own arguments.
 const launcherName = "linemill-launcher"
 
 func init() {
-	if len(os.Args) < 4 || os.Args[0] != launcherName {
+	if len(os.Args) < 5 || os.Args[0] != launcherName {
 		return
 	}
 	socket, _ := strconv.Atoi(os.Args[1])
-	errno, _ := errors.AsType[syscall.Errno](launch(socket, os.Args[2], os.Args[3:]))
+	errno, _ := errors.AsType[syscall.Errno](launch(socket, parseShortcuts(os.Args[2]), os.Args[3], os.Args[4:]))
 	_, _ = unix.Write(socket, []byte{byte(errno)}) // if the watcher has gone, nobody is left to tell
 	os.Exit(127)
 }
 
 // startLauncher starts a launcher in cmd's place, and gives it the lowest descriptor
 // that the command would not inherit.
-func startLauncher(path string, argv []string, attr syscall.ProcAttr, socket int) (pid int, err error) {
+func startLauncher(path string, argv []string, attr syscall.ProcAttr, socket int, shortcuts []shortcut) (pid int, err error) {
 	attr.Files = slices.Clone(attr.Files)
 	for slices.Contains(inherited(), len(attr.Files)) {
 		attr.Files = append(attr.Files, uintptr(len(attr.Files)))
 	}
-	argv = append([]string{launcherName, strconv.Itoa(len(attr.Files)), path}, argv...)
+	argv = append([]string{launcherName, strconv.Itoa(len(attr.Files)), formatShortcuts(shortcuts), path}, argv...)
 	attr.Files = append(attr.Files, uintptr(socket))
 	return syscall.ForkExec("/proc/self/exe", argv, &attr)
 }
 
 // launch returns only if it fails.
-func launch(socket int, path string, args []string) error {
+func launch(socket int, shortcuts []shortcut, path string, args []string) error {
 	runtime.LockOSThread() // a filter belongs to a thread
 	unix.CloseOnExec(socket)
-	listener, err := installFilter()
+	listener, err := installFilter(shortcuts)
 	if err != nil {
 		return err
 	}

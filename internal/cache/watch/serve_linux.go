@@ -19,7 +19,7 @@ type (
 		id           uint64
 		thread, _    uint32
 		number, arch uint32
-		_            uint64 // the instruction's address
+		instruction  uint64 // its address
 		args         [6]uint64
 	}
 	response struct {
@@ -44,27 +44,25 @@ func ioctl[T any](fd int, request uintptr, argument *T) error {
 // A call is the latest system call to come to a listener, and waits for its answer.
 type call struct {
 	notification
+	*Watcher
 	listener int
-	observer Observer
 	buffer   [unix.PathMax]byte
 
+	leader  int         // the process that linemill started
+	running map[int]int // a pidfd for each other process that has not asked to exit
+
 	isFragile bool // whether a signal could make a call of some process fail
-	exits     []heldExit
 }
 
-// serve reports and lets pass each call, until no process is left or stop is closed.
-func serve(listener, stop int, observer Observer) error {
+// serve reports and lets pass each call, until no process is left or the watcher is closed.
+func (w *Watcher) serve(listener, leader int) error {
 	// From Linux 6.6, the caller hands its core straight to the watcher, and back.
 	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	c := &call{listener: listener, observer: observer}
-	ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}, {Fd: int32(stop), Events: unix.POLLIN}}
+	c := &call{Watcher: w, listener: listener, leader: leader, running: map[int]int{}}
+	defer c.judgeRest()
+	ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}, {Fd: int32(w.stop[0]), Events: unix.POLLIN}}
 	for {
-		var timeout *unix.Timespec
-		c.releaseExits(c.mayExit)
-		if len(c.exits) > 0 {
-			timeout = &unix.Timespec{Nsec: 200_000}
-		}
-		_, err := unix.Ppoll(ready, timeout, nil)
+		_, err := unix.Poll(ready, -1)
 		switch {
 		case err != nil:
 		case ready[1].Revents != 0 || ready[0].Revents&unix.POLLHUP != 0:
@@ -86,18 +84,17 @@ func (c *call) answerNext() error {
 	}
 	previous := c.id
 	c.notification = next
-	c.checkSequence(previous)
-	c.report()
-	c.releaseChildren()
-	if c.holdExit() {
+	if c.checkSequence(previous); c.Disturbed() { // stop the task before it does more
+		// The stage's group goes first, so that no shell reports the caller's end. Either may have gone.
+		_, _ = unix.Kill(-c.leader, unix.SIGKILL), unix.Kill(int(c.thread), unix.SIGKILL)
 		return nil
 	}
-	return c.answer(c.id)
+	c.report()
+	return letPass(c.listener, c.id)
 }
 
-// answer lets a call go on.
-func (c *call) answer(id uint64) error {
-	return ioctl(c.listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &response{id: id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE})
+func letPass(listener int, id uint64) error {
+	return ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &response{id: id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE})
 }
 
 // failed reports that the call's arguments could not be read. That does not matter

@@ -13,7 +13,6 @@ import (
 // to reach it. One with a path is a file like any other, so the nscd socket that
 // libc tries, and seldom finds, counts only as absent.
 func (c *call) address(op Op, address, size uint64) {
-	c.checkDescriptor(c.descriptor(0))
 	size = min(uint64(uint32(size)), unix.SizeofSockaddrAny)
 	if address == 0 || size < 4 {
 		return
@@ -35,9 +34,21 @@ func (c *call) address(op Op, address, size uint64) {
 	}
 }
 
-// sendmsg reports the address with which a struct msghdr starts.
+// sendmsg reports the address in a struct msghdr, and the descriptors that the message passes on.
 func (c *call) sendmsg() {
-	if header := c.memory(c.args[1], 16); header != nil {
-		c.address(Read, binary.NativeEndian.Uint64(header), binary.NativeEndian.Uint64(header[8:]))
+	header := bytes.Clone(c.memory(c.args[1], unix.SizeofMsghdr))
+	if header == nil {
+		return
+	}
+	field := func(i int) uint64 { return binary.NativeEndian.Uint64(header[8*i:]) }
+	c.address(Read, field(0), field(1))
+	if control, size := field(4), min(field(5), unix.PathMax); size > 0 {
+		messages, _ := unix.ParseSocketControlMessage(c.memory(control, int(size))) // the kernel refuses bad ones
+		for _, message := range messages {
+			passed, _ := unix.ParseUnixRights(&message) // other kinds pass none
+			for _, fd := range passed {
+				c.checkDescriptor(fd)
+			}
+		}
 	}
 }

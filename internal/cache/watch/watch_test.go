@@ -3,6 +3,7 @@ package watch
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -10,12 +11,14 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 )
 
 type log struct {
 	mu        sync.Mutex
 	accesses  []Access
 	untracked []string
+	disturbed bool
 }
 
 func (l *log) Access(a Access) {
@@ -29,6 +32,8 @@ func (l *log) Untracked(act string) {
 	defer l.mu.Unlock()
 	l.untracked = append(l.untracked, act)
 }
+
+func (l *log) Unrepeatable(event string) { l.Untracked(event) }
 
 func needWatching(t *testing.T) {
 	t.Helper()
@@ -56,6 +61,7 @@ func watchScript(t *testing.T, dir, script string) (*log, string) {
 		t.Fatal(err)
 	}
 	w.Close()
+	seen.disturbed = w.Disturbed()
 	printed, _ := os.ReadFile(out.Name())
 	return seen, string(printed)
 }
@@ -103,12 +109,55 @@ func TestStartFailsAsAnUnwatchedOneDoes(t *testing.T) {
 	}
 }
 
-// A child's end must not make its parent's next call fail. If one is lost all the same, the watcher must know.
+// A child's end must not make its parent's next call fail.
 func TestChildrenEndWithoutInterruptingTheShell(t *testing.T) {
 	needWatching(t)
 	seen, printed := watchScript(t, t.TempDir(), `i=0; while [ $i -lt 300 ]; do i=$((i + 1)); : & [ -e /bin/sh ] || echo lost; done; wait`)
-	if lost := strings.Count(printed, "lost"); lost > 1 || lost > len(seen.untracked) {
-		t.Errorf("%d calls failed, and the watcher reported %q", lost, seen.untracked)
+	if lost := strings.Count(printed, "lost"); lost > 0 || seen.disturbed {
+		t.Errorf("%d calls failed; disturbed is %v", lost, seen.disturbed)
+	}
+}
+
+// With TZ unset, libc asks about the zone's file for each time that it formats.
+func TestLocalTimesAreNotReportedOneByOne(t *testing.T) {
+	needWatching(t)
+	if _, err := exec.LookPath("perl"); err != nil {
+		t.Skip(err)
+	}
+	seen, _ := watchScript(t, "", `unset TZ; perl -e 'localtime $_ for 1..1000; -e "/etc/localtime"'`)
+	var ops []Op
+	for _, a := range seen.accesses {
+		if a.Path == "/etc/localtime" {
+			ops = append(ops, a.Op)
+		}
+	}
+	if len(ops) > 10 || !slices.Contains(ops, Read) || !slices.Contains(ops, Look) {
+		t.Errorf("the zone's file was reported %d times: %.20v", len(ops), ops)
+	}
+}
+
+func TestAProcessThatOutlivesTheWatcherCanOpenFiles(t *testing.T) {
+	needWatching(t)
+	dir := t.TempDir()
+	seen, _ := watchScript(t, dir, `mkfifo started ask answer; { echo > started; cat ask > answer; } & cat started`)
+	if !slices.Contains(seen.untracked, "left a process running") {
+		t.Errorf("reported %q", seen.untracked)
+	}
+	// To open both ends of a named pipe never waits.
+	ask, err := os.OpenFile(dir+"/ask", os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ask.Close()
+	answer, err := os.OpenFile(dir+"/answer", os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer answer.Close()
+	_, _ = ask.WriteString("x")
+	_ = answer.SetReadDeadline(time.Now().Add(time.Minute))
+	if _, err := answer.Read(make([]byte, 1)); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -14,13 +14,27 @@ import (
 
 // A Watcher watches the processes of one task.
 type Watcher struct {
-	observer Observer
-	serving  sync.WaitGroup
-	stop     []int // a pipe, whose closing ends the goroutines that serve; nil until there is one
+	observer  Observer
+	shortcuts []shortcut
+	trial     *trial // nil unless this watcher is the one that learns the shortcuts
+	disturbed atomic.Bool
+
+	serving sync.WaitGroup
+	stop    []int // a pipe, whose closing ends the goroutines that serve; nil until there is one
 }
 
 // New returns a watcher that reports to observer.
-func New(observer Observer) *Watcher { return &Watcher{observer: observer} }
+func New(observer Observer) *Watcher {
+	w := &Watcher{observer: observer, shortcuts: tried().shortcuts}
+	if w.shortcuts != nil {
+		observer.Access(Access{Op: Read, Path: zoneFile, Dir: "/"})
+	}
+	return w
+}
+
+// Disturbed reports whether a signal may have made a watched call fail, so that nothing
+// the processes wrote can be trusted. Each is then killed at its next watched call.
+func (w *Watcher) Disturbed() bool { return w.disturbed.Load() }
 
 // ForkExec is [syscall.ForkExec] for a watched process, whose attr has three files.
 // It must not be called from two goroutines at once.
@@ -31,7 +45,7 @@ func (w *Watcher) ForkExec(path string, argv []string, attr *syscall.ProcAttr) (
 	}
 	ours, theirs := pair[0], pair[1]
 	defer unix.Close(ours)
-	pid, err = startLauncher(path, argv, *attr, theirs)
+	pid, err = startLauncher(path, argv, *attr, theirs, w.shortcuts)
 	_ = unix.Close(theirs) // the launcher has a copy
 	if err != nil {
 		return 0, err
@@ -42,7 +56,7 @@ func (w *Watcher) ForkExec(path string, argv []string, attr *syscall.ProcAttr) (
 		err = errors.New("its launcher ended early")
 	}
 	if err == nil {
-		err = w.listen(listener)
+		err = w.listen(listener, pid)
 	}
 	if err == nil {
 		_, err = receive(ours) // the socket closes if the command starts
@@ -62,7 +76,7 @@ func reap(pid int) {
 }
 
 // listen answers the calls that come to a listener, which it owns, until Close.
-func (w *Watcher) listen(listener int) error {
+func (w *Watcher) listen(listener, leader int) error {
 	if w.stop == nil {
 		stop := make([]int, 2)
 		if err := unix.Pipe2(stop, unix.O_CLOEXEC); err != nil {
@@ -72,14 +86,14 @@ func (w *Watcher) listen(listener int) error {
 	}
 	w.serving.Go(func() {
 		defer unix.Close(listener)
-		if err := serve(listener, w.stop[0], w.observer); err != nil {
+		if err := errors.Join(w.serve(listener, leader), handOver(listener)); err != nil {
 			w.observer.Untracked(fmt.Sprintf("could not be watched to its end (%v)", err))
 		}
 	})
 	return nil
 }
 
-// Close ends the reports. A process that is still alive can then open no file.
+// Close ends the reports. A process that is still alive goes on unobserved.
 func (w *Watcher) Close() {
 	if w.stop != nil {
 		_ = unix.Close(w.stop[1]) // nothing is ever written to the pipe
@@ -88,38 +102,3 @@ func (w *Watcher) Close() {
 		w.stop = nil
 	}
 }
-
-// Available returns the reason why commands cannot be watched here, or nil. It
-// tries one, since an old kernel, a sandbox and an outer watcher each fail differently.
-func Available() error {
-	var seen trial
-	w := New(&seen)
-	defer w.Close()
-	pid, err := w.ForkExec("/bin/sh", []string{"sh", "-c", "test -e " + trialName}, &syscall.ProcAttr{Files: []uintptr{0, 1, 2}})
-	switch {
-	case errors.Is(err, unix.EINVAL):
-		return errors.New("that takes Linux 5.19")
-	case errors.Is(err, unix.EBUSY):
-		return errors.New("another program is watching linemill itself")
-	case err != nil:
-		return fmt.Errorf("the system refuses it: %w", err)
-	}
-	reap(pid)
-	if !seen.Load() {
-		return errors.New("the system hides the calls of one process from another")
-	}
-	return nil
-}
-
-const trialName = "linemill-trial"
-
-// A trial notes whether the path that Available has a shell look for was seen.
-type trial struct{ atomic.Bool }
-
-func (t *trial) Access(a Access) {
-	if a.Path == trialName {
-		t.Store(true)
-	}
-}
-
-func (*trial) Untracked(string) {}

@@ -16,6 +16,8 @@ type Cache struct {
 	// Unkept counts the tasks that will run again, and UnkeptReason is the first one's.
 	Unkept       int    `json:"not_kept"`
 	UnkeptReason string `json:"not_kept_reason,omitempty"`
+	// Caveat says what a reused result may rest on that the cache cannot see, such as the clock.
+	Caveat string `json:"caveat,omitempty"`
 }
 
 // CachedTasks count those of one phase that succeeded.
@@ -42,6 +44,9 @@ func (c *Cache) String() string {
 	}
 	if c.Unkept > 0 {
 		line += fmt.Sprintf("; %d not kept: %s", c.Unkept, c.UnkeptReason)
+	}
+	if c.Caveat != "" {
+		line += "; " + c.Caveat
 	}
 	return line
 }

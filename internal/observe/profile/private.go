@@ -34,7 +34,7 @@ func (p *Profile) WithoutSecrets(r *redact.Redactor) *Profile {
 	}
 	if p.Cache != nil {
 		q.Cache = new(*p.Cache)
-		q.Cache.Reason, q.Cache.UnkeptReason = r.Text(p.Cache.Reason), r.Text(p.Cache.UnkeptReason)
+		q.Cache.Reason, q.Cache.UnkeptReason, q.Cache.Caveat = r.Text(p.Cache.Reason), r.Text(p.Cache.UnkeptReason), r.Text(p.Cache.Caveat)
 	}
 	q.Inputs, q.Stderr = changed(p.Inputs, r.Text), changed(p.Stderr, stderrLine)
 	q.Counters = changed(p.Counters, func(c Counter) Counter { return Counter{r.Text(c.Group), r.Text(c.Name), c.Value} })

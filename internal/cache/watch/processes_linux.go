@@ -1,0 +1,125 @@
+//go:build amd64 || arm64
+
+package watch
+
+// A wrapper such as `python3 work.py | sort` exits with 0 though work.py was killed.
+// So the watcher follows each process from its first call to its call of exit_group.
+// One that ends without that call was killed. The leader's end is for the engine to judge.
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxRunning bounds the descriptors that one stage's processes cost.
+const maxRunning = 256
+
+// noteBirth is for the calls with which libc starts a process or a thread, and for exec.
+func (c *call) noteBirth() {
+	c.judgeEnded()
+	pid := int(c.thread)
+	if _, known := c.running[pid]; known || pid == c.leader {
+		return
+	}
+	if len(c.running) == maxRunning {
+		c.observer.Unrepeatable("had more than " + strconv.Itoa(maxRunning) + " processes at once")
+		return
+	}
+	switch pidfd, err := unix.PidfdOpen(pid, 0); {
+	case err == nil:
+		c.running[pid] = pidfd
+	case !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.ENOENT): // those are for a thread
+		c.observer.Unrepeatable("had a process that could not be followed")
+	}
+}
+
+// optionalLimits are the resources that have no limit unless somebody sets one.
+var optionalLimits = []int{unix.RLIMIT_AS, unix.RLIMIT_DATA, unix.RLIMIT_FSIZE, unix.RLIMIT_CPU}
+
+func limitOf(pid, resource int) uint64 {
+	var limit unix.Rlimit
+	if unix.Prlimit(pid, resource, nil, &limit) != nil {
+		return unix.RLIM_INFINITY
+	}
+	return limit.Cur
+}
+
+func (c *call) noteExit() {
+	pid := int(c.thread)
+	if _, known := c.running[pid]; !known && pid != c.leader {
+		pid = processOf(pid)
+	}
+	if _, known := c.running[pid]; !known {
+		return
+	}
+	c.forget(pid)
+	// A process that is refused memory or room just fails, as grep does when nothing matches.
+	isLimited := func(resource int) bool { return limitOf(pid, resource) != unix.RLIM_INFINITY }
+	if uint8(c.args[0]) != 0 && slices.ContainsFunc(optionalLimits, isLimited) {
+		c.observer.Unrepeatable("had a process that failed under a resource limit")
+	}
+}
+
+// processOf returns 0 for a thread that has gone.
+func processOf(thread int) (pid int) {
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(thread) + "/status")
+	_, rest, _ := bytes.Cut(status, []byte("\nTgid:"))
+	_, _ = fmt.Sscan(string(rest), &pid)
+	return pid
+}
+
+func hasEnded(pidfd int) bool {
+	n, _ := unix.Poll([]unix.PollFd{{Fd: int32(pidfd), Events: unix.POLLIN}}, 0) // if it fails, the process counts as running
+	return n > 0
+}
+
+func (c *call) forget(pid int) {
+	_ = unix.Close(c.running[pid]) // a pidfd has nothing to flush
+	delete(c.running, pid)
+}
+
+// judgeEnded reports the processes that have been killed. SIGPIPE is the ordinary end
+// of the first stage of `sort | head`.
+func (c *call) judgeEnded() {
+	for pid, pidfd := range c.running {
+		if !hasEnded(pidfd) {
+			continue
+		}
+		if status, known := statusOfEnded(pid, pidfd); !known || status.Signaled() && status.Signal() != unix.SIGPIPE {
+			c.observer.Unrepeatable("had a process that was killed")
+		}
+		c.forget(pid)
+	}
+}
+
+// judgeRest is for the end of the task.
+func (c *call) judgeRest() {
+	c.judgeEnded()
+	for pid := range c.running {
+		c.observer.Unrepeatable("left a process running")
+		c.forget(pid)
+	}
+}
+
+// statusOfEnded finds the status in /proc until the process is reaped. From Linux 6.15,
+// the pidfd has it afterwards.
+func statusOfEnded(pid, pidfd int) (_ unix.WaitStatus, known bool) {
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
+	if unix.IoctlPidfdInfo(pidfd, &info) == nil && info.Mask&unix.PIDFD_INFO_EXIT != 0 {
+		return unix.WaitStatus(info.Exit_code), true
+	}
+	const statusField = 49 // counted from the one after the program's name
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if len(fields) <= statusField {
+		return 0, false
+	}
+	status, _ := strconv.Atoi(string(fields[statusField]))
+	return unix.WaitStatus(status), status != 0 // 0 is also what a hidden status reads as
+}
