@@ -15,12 +15,18 @@ import (
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/pattern"
+
+	"linemill/engine/braces"
 )
 
 // glob adds what a pattern matches: files, and the files below directories.
 func (l *Listing) glob(glob string) error {
+	alternatives, err := braces.Shell.Expand(glob)
+	if err != nil {
+		return fmt.Errorf("%s: %w", glob, err)
+	}
 	var matches []string
-	for _, alternative := range expandBraces(glob) {
+	for _, alternative := range alternatives {
 		found, err := l.match("", strings.Split(alternative, "/"))
 		if err != nil {
 			return fmt.Errorf("%s: %w", glob, err)
@@ -160,28 +166,4 @@ func withValidRunes(name string) string {
 		valid.WriteRune(r)
 	}
 	return valid.String()
-}
-
-// expandBraces turns a{b,c} into ab and ac.
-func expandBraces(glob string) []string {
-	var opened []int // the braces that are not yet closed
-	for i := 0; i < len(glob); i++ {
-		switch c := glob[i]; {
-		case c == '\\':
-			i++
-		case c == '{':
-			opened = append(opened, i)
-		case c == '}' && len(opened) > 0:
-			start := opened[len(opened)-1]
-			opened = opened[:len(opened)-1]
-			if choices := strings.Split(glob[start+1:i], ","); len(choices) > 1 {
-				var all []string
-				for _, choice := range choices {
-					all = append(all, expandBraces(glob[:start]+choice+glob[i+1:])...)
-				}
-				return all
-			}
-		}
-	}
-	return []string{glob}
 }

@@ -1,7 +1,6 @@
 package dfs
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -9,10 +8,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-)
 
-// maxAlternatives bounds what braces may spell, as each pair multiplies it.
-const maxAlternatives = 100_000
+	"linemill/engine/braces"
+)
 
 func isGlob(s string) bool { return strings.ContainsAny(s, `*?[{\`) }
 
@@ -33,7 +31,7 @@ func unescape(pattern string) (path string, isPlain bool) {
 // glob returns the paths that match pattern, sorted and each once. To match
 // nothing is an error, for which [absent] is true.
 func (f *FS) glob(pattern string, kind Kind) ([]Path, error) {
-	alternatives, err := expandBraces(pattern)
+	alternatives, err := braces.Hadoop.Expand(pattern)
 	if err != nil {
 		return nil, fmt.Errorf("illegal file pattern %s: %w", pattern, err)
 	}
@@ -106,66 +104,4 @@ func unlessAbsent(err error) error {
 		return nil
 	}
 	return err
-}
-
-// expandBraces returns the patterns without braces that pattern stands for.
-func expandBraces(pattern string) ([]string, error) {
-	var done []string
-	todo := []string{pattern}
-	for len(todo) > 0 {
-		next := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
-		open := indexOutsideBraces(next, '{')
-		if open < 0 {
-			done = append(done, next)
-			continue
-		}
-		before, inside := next[:open], next[open+1:]
-		end := indexOutsideBraces(inside, '}')
-		if end < 0 {
-			return nil, errors.New("a { is not closed")
-		}
-		after := inside[end+1:]
-		wholeName := strings.HasSuffix("/"+before, "/") && strings.HasPrefix(after+"/", "/")
-		for _, choice := range splitAtCommas(inside[:end]) {
-			// No file has an empty name: /out/{$A,$B} must not come to mean /out.
-			if choice != "" || !wholeName {
-				todo = append(todo, before+choice+after)
-			}
-		}
-		if len(done)+len(todo) > maxAlternatives {
-			return nil, fmt.Errorf("its braces spell more than %d paths", maxAlternatives)
-		}
-	}
-	return done, nil
-}
-
-// splitAtCommas splits s at the commas that are outside braces.
-func splitAtCommas(s string) []string {
-	var parts []string
-	for {
-		i := indexOutsideBraces(s, ',')
-		if i < 0 {
-			return append(parts, s)
-		}
-		parts, s = append(parts, s[:i]), s[i+1:]
-	}
-}
-
-// indexOutsideBraces finds the first c that is neither escaped nor in braces.
-func indexOutsideBraces(s string, c byte) int {
-	depth := 0
-	for i := 0; i < len(s); i++ {
-		switch {
-		case s[i] == c && depth == 0:
-			return i
-		case s[i] == '\\':
-			i++
-		case s[i] == '{':
-			depth++
-		case s[i] == '}' && depth > 0:
-			depth--
-		}
-	}
-	return -1
 }

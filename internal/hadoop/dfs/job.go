@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 
+	"linemill/engine/braces"
 	"linemill/engine/input"
 	"linemill/engine/proc"
 	"linemill/internal/command/launch"
@@ -41,7 +42,7 @@ type File struct {
 func (f *FS) Inputs(values []string, nested Nested) ([]File, error) {
 	var files []File
 	for _, value := range values {
-		for _, pattern := range splitAtCommas(value) {
+		for _, pattern := range braces.Split(value) {
 			matches, err := f.inputMatches(pattern)
 			if err != nil {
 				return nil, err
