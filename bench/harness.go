@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"linemill/engine/input"
+	"linemill/engine/private"
 )
 
 // Options say what to measure, and where.
@@ -36,7 +37,7 @@ type Harness struct {
 	Machine Machine
 
 	options Options
-	dir     string
+	dir     *private.Dir
 	env     []string
 	seed    maphash.Seed
 	space   *workspace // of the last workload
@@ -64,13 +65,13 @@ func NewHarness(options Options) (*Harness, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(parent, "linemill-bench-")
+	dir, err := private.Make(parent, "linemill-bench-")
 	if err != nil {
 		return nil, err
 	}
 	gnuPrefix := strings.TrimSuffix(sort, "sort")
 	env := append(slices.DeleteFunc(os.Environ(), changesPython),
-		"LC_ALL=C", "TMPDIR="+dir, "XDG_STATE_HOME="+dir, "PARALLEL_HOME="+dir, "TAB=\t", "CORES="+strconv.Itoa(machine.Cores),
+		"LC_ALL=C", "TMPDIR="+dir.Path, "XDG_STATE_HOME="+dir.Path, "PARALLEL_HOME="+dir.Path, "TAB=\t", "CORES="+strconv.Itoa(machine.Cores),
 		"SORT="+sort, "JOIN="+gnuPrefix+"join", "UNIQ="+gnuPrefix+"uniq", "AWK="+machine.Awk, "ON_ONE_CORE="+onOneCore(),
 		// The python3 on PATH may be a version manager's script, which takes longer to start than Python.
 		"PYTHON="+firstLine("python3", "-c", "import sys; print(sys.executable)"))
@@ -78,7 +79,7 @@ func NewHarness(options Options) (*Harness, error) {
 }
 
 // Close removes the directory.
-func (h *Harness) Close() error { return os.RemoveAll(h.dir) }
+func (h *Harness) Close() error { return h.dir.Remove() }
 
 // changesPython reports whether a variable would hide what Python does for most
 // users: buffer its output, and save its bytecode.

@@ -35,7 +35,7 @@ func (h *Harness) workspaceFor(ctx context.Context, input *dataset, size int64) 
 	}
 	h.space = nil
 	space := &workspace{
-		input: input, askedSize: size, dir: filepath.Join(h.dir, "work"), seed: h.seed,
+		input: input, askedSize: size, dir: filepath.Join(h.dir.Path, "work"), seed: h.seed,
 		prepared: map[string]bool{}, measured: map[measurementKey]measurement{},
 	}
 	if err := os.RemoveAll(space.dir); err != nil {

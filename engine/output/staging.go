@@ -26,7 +26,6 @@ var errDiscarded = errors.New("the job was stopped")
 func (s *staging) create(parent string) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	private.RemoveStale(parent, stagingPrefix)
 	s.dir, err = private.Make(parent, stagingPrefix)
 	return err
 }

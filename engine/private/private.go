@@ -1,5 +1,5 @@
-// Package private makes directories that no job leaves behind for long, even one
-// that is killed outright.
+// Package private makes every temporary directory, so that no job leaves one behind for
+// long, even if it is killed outright.
 //
 // Each directory holds a file that is locked for as long as its job lives. The
 // kernel drops the lock however the process ends, and commands do not inherit it. So
@@ -30,8 +30,10 @@ type Dir struct {
 	lock *os.File
 }
 
-// Make makes a directory in parent, named prefix and a number.
+// Make makes a directory in parent, named prefix and a number. First it removes the
+// stale ones of that prefix.
 func Make(parent, prefix string) (*Dir, error) {
+	RemoveStale(parent, prefix)
 	for {
 		path, err := os.MkdirTemp(parent, prefix)
 		if err != nil {

@@ -112,11 +112,9 @@ func (s *submission) tempDir() (string, error) {
 // makeScratch makes a place for the side files of a job that has no output
 // directory. The caller removes it.
 func (s *submission) makeScratch() (*private.Dir, error) {
-	const prefix = "linemill-side-"
 	temp, err := s.tempDir()
 	if err != nil {
 		return nil, err
 	}
-	private.RemoveStale(temp, prefix)
-	return private.Make(temp, prefix)
+	return private.Make(temp, "linemill-side-")
 }

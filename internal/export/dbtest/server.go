@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"linemill/engine/private"
 )
 
 // A Server is shared by the tests, and started by the first to need it.
@@ -23,7 +25,7 @@ type Server struct {
 
 	once      sync.Once
 	startErr  error
-	dir       string
+	dir       *private.Dir
 	process   *exec.Cmd
 	admin     *sql.DB
 	databases int // made so far
@@ -32,9 +34,9 @@ type Server struct {
 var errNotInstalled = errors.New("the server is not installed")
 
 // Socket is the path of the server's socket.
-func (s *Server) Socket() string { return filepath.Join(s.dir, "socket") }
+func (s *Server) Socket() string { return filepath.Join(s.dir.Path, "socket") }
 
-func (s *Server) logPath() string { return filepath.Join(s.dir, "log") }
+func (s *Server) logPath() string { return filepath.Join(s.dir.Path, "log") }
 
 // Stop ends the servers that were started, and removes their files.
 func Stop() {
@@ -44,7 +46,9 @@ func Stop() {
 			_ = s.process.Process.Kill()
 			_ = s.process.Wait()
 		}
-		_ = os.RemoveAll(s.dir)
+		if s.dir != nil {
+			_ = s.dir.Remove()
+		}
 	}
 }
 
@@ -68,10 +72,10 @@ func (s *Server) start() error {
 	if err != nil {
 		return err
 	}
-	if s.dir, err = os.MkdirTemp("", s.Name); err != nil {
+	if s.dir, err = private.Make(os.TempDir(), "linemill-"+s.Name+"-"); err != nil {
 		return err
 	}
-	common := []string{"--no-defaults", "--user=" + me.Username, "--datadir=" + filepath.Join(s.dir, "data")}
+	common := []string{"--no-defaults", "--user=" + me.Username, "--datadir=" + filepath.Join(s.dir.Path, "data")}
 	install := exec.Command(found.installer, slices.Concat(common, found.installArgs)...)
 	if out, err := install.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)

@@ -77,8 +77,8 @@ func Prepare(ctx context.Context, spec Spec) (*Dir, error) {
 		}
 	}
 	temp := d.absolute(spill.Dir(spec.TempDir).String())
-	private.RemoveStale(temp, privatePrefix)
 	if len(d.items) == 0 {
+		private.RemoveStale(temp, privatePrefix)
 		return d, nil
 	}
 	if d.private, err = private.Make(temp, privatePrefix); err != nil {
