@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A Name is a part's file name, taken apart.
@@ -27,6 +28,7 @@ func (n Name) String() string {
 }
 
 // Parse accepts numbers of any width, so [Name.String] may differ from file.
+// An extension is letters, digits, - and _.
 func Parse(file string) (n Name, ok bool) {
 	stem, _, _ := strings.Cut(file, ".")
 	n.Extensions = file[len(stem):]
@@ -38,7 +40,9 @@ func Parse(file string) (n Name, ok bool) {
 	if n.Number, ok = parseDigits(number); ok && hasExtra {
 		n.Extra, ok = parseDigits(extra)
 	}
-	return n, isPart && ok
+	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".-_", r) }
+	hasEmptyExtension := strings.Contains(n.Extensions+".", "..")
+	return n, isPart && ok && !hasEmptyExtension && !strings.ContainsFunc(n.Extensions, isOdd)
 }
 
 func parseDigits(text string) (int, bool) {

@@ -16,7 +16,7 @@ func TestNamesRoundTrip(t *testing.T) {
 }
 
 func TestOtherNamesAreRefused(t *testing.T) {
-	for _, file := range []string{"", "00000", "part-", "part-.gz", "part-+0001", "part--0001", "part-00000~", "part-00000_", "part-x-00000", ".part-00000.crc"} {
+	for _, file := range []string{"", "00000", "part-", "part-.gz", "part-+0001", "part--0001", "part-00000~", "part-00000.gz~", "part-00000.", "part-00000.a/b", "part-00000_", "part-x-00000", ".part-00000.crc"} {
 		if got, ok := Parse(file); ok {
 			t.Errorf("%s was taken for %#v", file, got)
 		}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"linemill/codec"
+	"linemill/codec/partname"
 	"linemill/spill"
 )
 
@@ -26,6 +27,8 @@ type Dir struct {
 	Path  string
 	Name  string // for errors, if not Path
 	Codec codec.Codec
+	// Suffix, such as ".jsonl", goes between a part's number and the codec's suffix.
+	Suffix string
 
 	// Overwrite replaces an earlier job's output, unless IsInput, which may be nil,
 	// knows one of its files.
@@ -45,6 +48,7 @@ type Dir struct {
 	found       listing // at the start
 	isInside    bool    // whether staging is within the directory, which cannot be replaced
 	staged      string  // the future directory, within staging
+	writers     int     // how many parts may be written at once
 	compressors int     // for each part
 }
 
@@ -59,7 +63,7 @@ func (d *Dir) Open(r Resources) (writers int, err error) {
 	if d.Codec != codec.None || d.Named != nil {
 		writers = min(writers, r.compressors())
 	}
-	d.compressors = r.compressors() / writers
+	d.writers, d.compressors = writers, r.compressors()/writers
 	return writers, nil
 }
 
@@ -79,7 +83,20 @@ func (d *Dir) Discard() {
 	}
 }
 
-func partName(n int, c codec.Codec) string { return fmt.Sprintf("part-%05d%s", n, c.Suffix()) }
+func (d *Dir) partName(n int) string {
+	return partname.Name{Number: n, Extensions: d.Suffix + d.Codec.Suffix()}.String()
+}
+
+// CheckSuffix says why a text cannot be a [Dir.Suffix], if it cannot.
+func CheckSuffix(suffix string) error {
+	if name, ok := partname.Parse(partname.Name{Extensions: suffix}.String()); !ok || suffix == "" || name.Extensions != suffix {
+		return errors.New("want a dot and then letters or digits, such as .jsonl")
+	}
+	if codec.ByName(suffix) != codec.None {
+		return fmt.Errorf("%s says that a file is compressed, and is added when it is", filepath.Ext(suffix))
+	}
+	return nil
+}
 
 // Part implements [Target].
 func (d *Dir) Part(_ context.Context, n int, _ bool) (Part, error) {
@@ -88,7 +105,7 @@ func (d *Dir) Part(_ context.Context, n int, _ bool) (Part, error) {
 	}
 	p := &filePart{dir: d}
 	err := d.staging.within(func(string) (err error) {
-		p.file, err = os.Create(filepath.Join(d.staged, partName(n, d.Codec)))
+		p.file, err = os.Create(filepath.Join(d.staged, d.partName(n)))
 		return err
 	})
 	if err != nil {

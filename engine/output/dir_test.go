@@ -75,6 +75,9 @@ func TestOverwriteReplacesAJobsOutput(t *testing.T) {
 	for _, old := range []string{
 		"_SUCCESS _rejects part-00000 part-00001.gz part-123456.zst",
 		"part-00007",
+		"_SUCCESS part-00000.jsonl part-00001.jsonl.zst",
+		"_SUCCESS red/part-00000.csv blue/part-00000.csv",
+		"_SUCCESS part-00000 part-00000_00001",
 		"_SUCCESS red/part-00000 blue/part-00001.gz",
 		"_SUCCESS .DS_Store red/part-00000 red/._part-00000 red/Thumbs.db",
 	} {
@@ -87,13 +90,17 @@ func TestOverwriteReplacesAJobsOutput(t *testing.T) {
 
 func TestOverwriteKeepsAUsersFiles(t *testing.T) {
 	for old, protected := range map[string]string{
-		"part-00000 part-00000.bak": "part-00000.bak",
-		"part-00000.gz.1":           "part-00000.gz.1",
-		"part-00000.xz":             "part-00000.xz",
-		"part-000001":               "part-000001",
-		"part-+0001":                "part-+0001",
-		"part--0001":                "part--0001",
-		"part-20240131":             "part-20240131",
+		"part-00000 part-00000.bak":                  "part-00000.bak",
+		"part-00000.gz.1":                            "part-00000.gz.1",
+		"part-00000.xz":                              "part-00000.xz",
+		"part-00000.csv":                             "part-00000.csv",
+		"_SUCCESS part-00000.bak":                    "part-00000.bak",
+		"_SUCCESS part-00000.csv part-00001":         "part-00000.csv",
+		"_SUCCESS part-00000.csv part-00000.csv.bak": "part-00000.csv.bak",
+		"part-000001":                                "part-000001",
+		"part-+0001":                                 "part-+0001",
+		"part--0001":                                 "part--0001",
+		"part-20240131":                              "part-20240131",
 		"_SUCCESS red/part-00000 red/part-00000.txt": "red/part-00000.txt",
 		"_SUCCESS red/part-00000 red/_SUCCESS":       "red/_SUCCESS",
 		"_SUCCESS red/part-00000 red/v1/part-00000":  "red/v1",

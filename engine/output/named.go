@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -73,7 +74,7 @@ type namedPart struct {
 }
 
 func (n *Naming) newPart(d *Dir, number int) Part {
-	p := &namedPart{dir: d, fileName: partName(number, d.Codec), gathered: map[string]*[]byte{}, files: map[int32]bool{}}
+	p := &namedPart{dir: d, fileName: d.partName(number), gathered: map[string]*[]byte{}, files: map[int32]bool{}}
 	var format record.Format = record.Lines
 	if n.IsCSV {
 		format = record.CSV(n.Separator)
@@ -105,10 +106,16 @@ func (p *namedPart) Put(block *sortx.Block) error {
 }
 
 func (p *namedPart) flush() error {
+	postponed := map[int32][]byte{}
 	for name, lines := range p.gathered {
 		number, err := p.dir.Named.names.number(p.dir, name)
-		if err == nil {
-			err = p.appendTo(number, *lines)
+		switch {
+		case err != nil:
+		case number >= promptNames:
+			postponed[number] = *lines
+		default:
+			p.files[number] = true
+			err = p.dir.appendNamed(number, p.fileName, *lines)
 		}
 		if err != nil {
 			return blame(p.dir.Name, err)
@@ -116,29 +123,32 @@ func (p *namedPart) flush() error {
 	}
 	clear(p.gathered)
 	p.size = 0
-	return nil
+	return blame(p.dir.Name, p.dir.postpone(p.fileName, postponed))
 }
 
-func (p *namedPart) path(number int32) string {
-	return filepath.Join(p.dir.numbered(number), p.fileName)
-}
-
-func (p *namedPart) appendTo(number int32, lines []byte) error {
-	file, err := os.OpenFile(p.path(number), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+// appendNamed adds lines to a part's file for the name with that number.
+func (d *Dir) appendNamed(number int32, fileName string, lines []byte) error {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	path := filepath.Join(d.numbered(number), fileName)
+	file, err := os.OpenFile(path, flags, 0o666)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = d.staging.within(func(string) error { return os.MkdirAll(d.numbered(number), 0o777) }); err == nil {
+			file, err = os.OpenFile(path, flags, 0o666)
+		}
+	}
 	if err != nil {
 		return err
 	}
-	if closing := p.dir.Codec.ClosingSize(); closing > 0 && p.files[number] {
-		size, err := file.Seek(-closing, io.SeekEnd)
-		if err == nil {
-			err = file.Truncate(size)
+	if closing := d.Codec.ClosingSize(); closing > 0 {
+		size, err := file.Seek(0, io.SeekEnd)
+		if err == nil && size > 0 {
+			err = file.Truncate(size - closing)
 		}
 		if err != nil {
 			return errors.Join(err, file.Close())
 		}
 	}
-	p.files[number] = true
-	out := p.dir.Codec.NewWriter(file, p.dir.compressors)
+	out := d.Codec.NewWriter(file, d.compressors)
 	_, err = out.Write(lines)
 	return errors.Join(err, out.Close(), file.Close())
 }
@@ -156,9 +166,17 @@ func (p *namedPart) Commit() error {
 
 func (p *namedPart) Abort() {
 	p.Free()
+	if p.files == nil {
+		return
+	}
+	written := []string{p.dir.logPath(p.fileName)}
 	for number := range p.files {
-		if os.Remove(p.path(number)) != nil {
+		written = append(written, filepath.Join(p.dir.numbered(number), p.fileName))
+	}
+	for _, path := range written {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			p.dir.Discard() // the next attempt would add to it
 		}
 	}
+	p.files = nil
 }

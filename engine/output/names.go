@@ -5,7 +5,9 @@ package output
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -45,7 +47,7 @@ func (d *Dir) numbered(number int32) string {
 	return filepath.Join(d.Scratch(), strconv.Itoa(int(number)))
 }
 
-// number makes the name's directory, if the name is new.
+// number gives a new name the next number.
 func (t *nameTable) number(d *Dir, name string) (int32, error) {
 	key := digestOf(name)
 	t.mu.Lock()
@@ -65,7 +67,7 @@ func (t *nameTable) number(d *Dir, name string) (int32, error) {
 	}
 	number := int32(len(t.names))
 	t.numbers[key], t.names = number, append(t.names, extent)
-	return number, d.staging.within(func(string) error { return os.Mkdir(d.numbered(number), 0o777) })
+	return number, nil
 }
 
 // place gives the directories their names. Of names that differ only in case or
@@ -77,8 +79,8 @@ func (t *nameTable) place(d *Dir) error {
 	firsts, fold := map[digest]int32{}, cases.Fold()
 	for i, extent := range t.names {
 		number := int32(i)
-		if os.Remove(d.numbered(number)) == nil {
-			continue // it is empty: only a failed attempt named it
+		if err := os.Remove(d.numbered(number)); err == nil || errors.Is(err, fs.ErrNotExist) {
+			continue // it has no files: only a failed attempt named it
 		}
 		name, err := t.spool.ReadExtent(extent)
 		if err != nil {

@@ -11,22 +11,45 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"linemill/codec"
+	"linemill/codec/partname"
 )
 
 // mostParts is more than any job writes, and less than the date in part-20240131.
 const mostParts = 10_000_000
 
-func isPartName(name string) bool {
-	format := codec.BySuffix(name)
-	if format == codec.XZ { // which jobs only read
-		return false
+// parsePart reports whether a job could have given a part this name, and with which [Dir.Suffix].
+func parsePart(file string) (suffix string, ok bool) {
+	name, ok := partname.Parse(file)
+	ok = ok && name.String() == file && name.Phase == "" && name.Number < mostParts
+	return strings.TrimSuffix(name.Extensions, codec.BySuffix(file).Suffix()), ok
+}
+
+// dataSuffixes are those that an earlier job may be taken to have had. Any other, such as
+// .bak, is more likely a user's, unless this job has it too.
+var dataSuffixes = []string{".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson"}
+
+// checkSuffixes refuses parts that differ in their suffix, since one job gives all the same.
+// The parts are relative to the directory.
+func (d *Dir) checkSuffixes(parts []string) error {
+	if len(parts) == 0 {
+		return nil
 	}
-	number, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(name, "part-"), format.Suffix()))
-	return err == nil && number >= 0 && number < mostParts && name == partName(number, format)
+	suffixOf := func(part string) string {
+		suffix, _ := parsePart(filepath.Base(part))
+		return suffix
+	}
+	// A user's copy of a part has the longer name.
+	shared := suffixOf(slices.MinFunc(parts, func(a, b string) int { return len(suffixOf(a)) - len(suffixOf(b)) }))
+	isAJobs := shared == "" || shared == d.Suffix || !d.found.markedAt.IsZero() && slices.Contains(dataSuffixes, shared)
+	for _, part := range parts {
+		if !isAJobs || suffixOf(part) != shared {
+			return d.errNotOurs(part)
+		}
+	}
+	return nil
 }
 
 // litter is what file managers leave in any directory that they show.
@@ -37,7 +60,7 @@ func isLitter(entry fs.DirEntry) bool {
 	return entry.Type().IsRegular() && (slices.Contains(litter, entry.Name()) || strings.HasPrefix(entry.Name(), "._"))
 }
 
-// checkReplaceable refuses anything but a job's output, and returns the paths of its parts.
+// checkReplaceable refuses anything but a job's output, and returns the paths of its parts within it.
 func (d *Dir) checkReplaceable() (parts []string, err error) {
 	if d.found.info == nil {
 		return nil, nil
@@ -62,7 +85,7 @@ func (d *Dir) checkReplaceable() (parts []string, err error) {
 		}
 		parts = append(parts, namedParts...)
 	}
-	return parts, nil
+	return parts, d.checkSuffixes(parts)
 }
 
 // checkFiles checks the files of one directory within the output; "" is its top.
@@ -73,6 +96,7 @@ func (d *Dir) checkFiles(subdir string) (parts, subdirs []string, err error) {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
+		_, isPart := parsePart(name)
 		switch {
 		case IsStaging(entry):
 		case entry.IsDir():
@@ -81,8 +105,8 @@ func (d *Dir) checkFiles(subdir string) (parts, subdirs []string, err error) {
 			return nil, nil, &ProtectedFileError{Path: filepath.Join(d.Name, subdir, name), IsInput: true}
 		case !entry.Type().IsRegular():
 			return nil, nil, d.errNotOurs(subdir, name)
-		case isPartName(name):
-			parts = append(parts, filepath.Join(d.real, subdir, name))
+		case isPart:
+			parts = append(parts, filepath.Join(subdir, name))
 		case isLitter(entry), subdir == "" && (name == Marker || name == Rejects):
 		default:
 			return nil, nil, d.errNotOurs(subdir, name)
@@ -104,8 +128,8 @@ func (d *Dir) errNotOurs(path ...string) error {
 }
 
 // hasRecords assumes so of a part that cannot be opened.
-func hasRecords(part string) bool {
-	file, err := os.Open(part)
+func (d *Dir) hasRecords(part string) bool {
+	file, err := os.Open(filepath.Join(d.real, part))
 	if err != nil {
 		return true
 	}

@@ -35,7 +35,7 @@ func (d *Dir) Publish(inputRecords int64) error {
 		if err != nil {
 			return err
 		}
-		if inputRecords == 0 && slices.ContainsFunc(oldParts, hasRecords) {
+		if inputRecords == 0 && slices.ContainsFunc(oldParts, d.hasRecords) {
 			return fmt.Errorf("the job read no records, so it does not replace %s, which has some; remove that first if you mean to", d.Name)
 		}
 		err = d.moveIn(old, staging)
@@ -55,6 +55,9 @@ func (d *Dir) errTaken() error {
 
 func (d *Dir) complete() error {
 	if d.Named != nil {
+		if err := d.writePostponed(); err != nil {
+			return err
+		}
 		if err := d.Named.names.place(d); err != nil {
 			return err
 		}

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"sync"
 
+	"linemill/codec/partname"
 	"linemill/engine/input"
+	joboutput "linemill/engine/output"
 	"linemill/internal/command/launch"
 )
 
@@ -18,10 +18,6 @@ type part struct {
 	path string
 	info fs.FileInfo // as listed, to notice a job that replaces it meanwhile
 }
-
-// partName matches linemill's and Hadoop's parts; the group omits the suffix.
-// It is compiled on first use, so that other commands start no later for it.
-var partName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(part-(?:[mr]-)?\d+)(?:\.\w+)?$`) })
 
 // findParts lists the files to load, in order.
 func findParts(dirs []string) ([]part, error) {
@@ -63,9 +59,9 @@ func finishedDir(dir string) (string, error) {
 	if resolved, err = filepath.EvalSymlinks(resolved); err != nil {
 		return "", err
 	}
-	_, err = os.Stat(filepath.Join(resolved, "_SUCCESS"))
+	_, err = os.Stat(filepath.Join(resolved, joboutput.Marker))
 	if errors.Is(err, fs.ErrNotExist) && !input.IsHidden(filepath.Base(resolved)) {
-		_, err = os.Stat(filepath.Join(resolved, "..", "_SUCCESS"))
+		_, err = os.Stat(filepath.Join(resolved, "..", joboutput.Marker))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", launch.WithHint(fmt.Errorf("%s has no _SUCCESS file, so it is not the output of a finished job", dir),
@@ -82,7 +78,7 @@ func partsIn(dir string) ([]part, error) {
 		return nil, err
 	}
 	var parts []part
-	paths := map[string]string{} // by name without suffix
+	paths := map[partname.Name]string{}
 	for _, entry := range entries {
 		if input.IsHidden(entry.Name()) {
 			continue
@@ -92,17 +88,18 @@ func partsIn(dir string) ([]part, error) {
 		if err != nil {
 			return nil, err
 		}
-		name := partName().FindStringSubmatch(entry.Name())
+		name, isPart := partname.Parse(entry.Name())
+		name.Extensions = ""
 		switch {
 		case info.IsDir():
 			return nil, launch.WithHint(fmt.Errorf("%s holds named outputs, such as %s", dir, path),
 				"name the ones that belong in this table; DIR/*/ gives them all")
-		case name == nil || !info.Mode().IsRegular():
+		case !isPart || !info.Mode().IsRegular():
 			return nil, launch.WithHint(fmt.Errorf("%s is not a part file", path), "move it away, or start its name with _")
-		case paths[name[1]] != "":
-			return nil, launch.WithHint(fmt.Errorf("%s and %s are the same part", paths[name[1]], path), "move one of them away")
+		case paths[name] != "":
+			return nil, launch.WithHint(fmt.Errorf("%s and %s are the same part", paths[name], path), "move one of them away")
 		}
-		paths[name[1]] = path
+		paths[name] = path
 		parts = append(parts, part{path, info})
 	}
 	return parts, nil

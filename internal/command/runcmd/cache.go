@@ -121,7 +121,7 @@ var (
 	// so one that is added later is safe until it is listed here. --temp-dir counts
 	// as the commands' TMPDIR.
 	harmlessFlags = strings.Fields(`cache cache-dir cache-size workers memory temp-dir spill-codec
-		output overwrite output-codec rejects find-bad-line name quiet explain report stats`)
+		output overwrite output-codec suffix rejects find-bad-line name quiet explain report stats`)
 	// failureFlags are harmless unless failures decide which lines are skipped.
 	failureFlags = []string{"attempts", "timeout"}
 )

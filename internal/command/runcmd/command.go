@@ -14,6 +14,7 @@ import (
 
 	"linemill/codec"
 	"linemill/engine"
+	"linemill/engine/output"
 	"linemill/engine/syntax"
 	"linemill/internal/command/launch"
 	"linemill/internal/observe"
@@ -80,6 +81,7 @@ type options struct {
 	output           string
 	overwrite, named bool
 	codec            codec.Codec
+	suffix           string
 
 	attempts int
 	rejects  string
@@ -187,6 +189,10 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	f.BoolVar(&o.batchFiles, "batch-files", false, "give one mapper many small files, and no $LINEMILL_INPUT")
 
 	f.VarP(once(&o.output), "output", "o", "write part files and _SUCCESS to `DIR`, not to standard output")
+	f.Var(&launch.Value{Parse: func(text string) error {
+		o.suffix = text
+		return output.CheckSuffix(text)
+	}}, "suffix", "end each part's name in `.EXT`, as in part-00000.jsonl")
 	f.BoolVar(&o.overwrite, "overwrite", false, "replace an earlier job's output, once the new one is whole")
 	f.BoolVar(&o.named, "named-outputs", false, "write each line to DIR/NAME/, where NAME is its first field")
 	launch.AddOutputCodecFlag(f, &o.codec)
@@ -240,6 +246,8 @@ func (o *options) check() error {
 		return launch.Usagef("a combiner sees only its own task's records, so it needs a reducer to finish its work: add --reduce")
 	case o.output == "" && (o.overwrite || o.named):
 		return launch.Usagef("--overwrite and --named-outputs need --output")
+	case o.output == "" && o.suffix != "":
+		return launch.Usagef("--suffix needs --output")
 	case o.sharesReducer && o.partitioner != "":
 		return launch.Usagef("-n auto cuts the keys into ranges by itself, so it takes no --partitioner")
 	case o.total && (len(o.keys) > 0 || o.reducers > 1 || o.partitioner != "" || o.combiner != "" || o.named):

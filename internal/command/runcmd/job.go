@@ -114,7 +114,7 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 }
 
 func (o *options) directory(files []input.File, c *columns) *output.Dir {
-	dir := &output.Dir{Path: o.output, Codec: o.codec, Overwrite: o.overwrite, IsInput: isOneOf(files)}
+	dir := &output.Dir{Path: o.output, Codec: o.codec, Suffix: o.suffix, Overwrite: o.overwrite, IsInput: isOneOf(files)}
 	if o.named {
 		dir.Named = &output.Naming{Separator: c.fields.Separator, IsCSV: c.fields.Syntax == keys.CSV}
 		if c.results != nil && len(c.keys) == 1 && c.keys[0].IsField() {
