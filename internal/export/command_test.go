@@ -23,6 +23,7 @@ func TestUsageErrorsNeverShowAPassword(t *testing.T) {
 		"mysql://u:hunter2@h.invalid/db", "-to=mysql://u:hunter2@h.invalid/db", "---to=mysql://u:hunter2@h.invalid/db",
 		good + "mysql://u:hunter2@h.invalid/db", good + "-phunter2", good + "-Phunter2", good + "--password=hunter2",
 		good + "--table=", good + "--field-separator=", good + "--columns=",
+		good + "--csv --raw", good + "--csv -t ::",
 	} {
 		printed, err := execute(t.Context(), strings.Fields("--table t dir "+args)...)
 		var usage interface{ ExitStatus() int }

@@ -30,7 +30,8 @@ type request struct {
 	server    *mysql.Config
 	table     string
 	columns   []string // empty for the table's own, in order
-	separator string
+	dialect   dialect
+	hasHeader bool
 	upsert    bool
 	dirs      []string
 }
@@ -52,7 +53,9 @@ func (r request) run(ctx context.Context) (int64, error) {
 	}
 
 	var rows int64
-	in := reader{columns: t.columns, separator: r.separator, maxLine: min(s.maxPacket, maxLineBytes)}
+	in := reader{
+		columns: t.columns, areListed: len(r.columns) > 0, dialect: r.dialect, hasHeader: r.hasHeader, maxLine: min(s.maxPacket, maxLineBytes),
+	}
 	out := loader{conn: s.conn, table: t}
 	err = in.readAhead(ctx, parts, func(b batch) error {
 		rows += int64(len(b.places))

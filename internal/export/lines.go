@@ -2,7 +2,6 @@ package export
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -41,22 +40,4 @@ func peek(in *bufio.Reader, n int) ([]byte, error) {
 // heedBOM drops a byte order mark, and decodes UTF-16 if that is what it marks.
 func heedBOM(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-}
-
-// scanLines reads lines that end in LF or CRLF.
-func scanLines(r io.Reader, maxLine int) *bufio.Scanner {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxLine)
-	// ScanLines alone searches a long line from its start after every read,
-	// which takes quadratic time.
-	searched := 0
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
-			searched = len(data)
-			return 0, nil, nil
-		}
-		searched = 0
-		return bufio.ScanLines(data, atEOF)
-	})
-	return lines
 }

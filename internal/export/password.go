@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -26,7 +27,8 @@ func readPassword(file string) (string, error) {
 	}
 	defer f.Close()
 	const longest = 4096
-	lines := scanLines(heedBOM(f), longest)
+	lines := bufio.NewScanner(heedBOM(f))
+	lines.Buffer(nil, longest)
 	if !lines.Scan() && lines.Err() != nil {
 		return "", fmt.Errorf("reading the --password-file: %w", lines.Err())
 	}

@@ -7,23 +7,30 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"linemill/engine/record"
 	"linemill/internal/command/launch"
+	"linemill/sortx"
 )
 
-// maxLineBytes bounds memory where the server would take still longer lines.
+// maxLineBytes bounds a batch where the server would take still longer lines.
 const maxLineBytes = 64 << 20
 
 // A reader turns lines into batches of checked values.
 type reader struct {
 	columns   []column
-	separator string
+	areListed bool // the user chose the columns and their order
+	dialect   dialect
+	hasHeader bool
 	maxLine   int
-	pending   batch
+
+	pending batch
+	fields  []string // of the row at hand
 }
 
 // readAhead calls store for each batch while it reads the next. The rows
@@ -83,33 +90,36 @@ func (r *reader) readLines(ctx context.Context, content io.Reader, path string, 
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", path, err)
 	}
-	lines := scanLines(text, r.maxLine)
-	at := place{path, 1}
-	// After a failed read, the scanner's last line is one cut short.
-	for ; lines.Scan() && lines.Err() == nil; at.line++ {
-		// The decoder puts U+FFFD for what it cannot read, and makes NULs of UTF-32.
-		if isUTF16 && bytes.ContainsAny(lines.Bytes(), "\ufffd\x00") {
-			return launch.WithHint(fmt.Errorf("%s: the file starts like UTF-16, but this line is damaged or in another encoding", at),
-				"convert the file to UTF-8 with iconv")
-		}
-		if err := r.add(lines.Text(), at); err != nil {
-			return fmt.Errorf("%s: %w", at, err)
-		}
-		if r.pending.isFull(len(r.columns)) {
-			r.flush(batches)
-			if err := ctx.Err(); err != nil {
-				return err
+	d, at := r.dialect.forPart(path), place{path, 1}
+	var rowErr error // has its place already
+	err = record.ScanReader(text, 0, d.format(), record.SinkFunc(func(rows *sortx.Block) error {
+		for i := range rows.Spans {
+			row := bytes.TrimSuffix(rows.Record(i), []byte{'\r'})
+			if len(row) >= r.maxLine {
+				return record.ErrTooLong
 			}
+			if err := r.take(row, d, at, isUTF16); err != nil {
+				rowErr = fmt.Errorf("%s: %w", at, err)
+				return rowErr
+			}
+			if r.pending.isFull(len(r.columns)) {
+				r.flush(batches)
+			}
+			at.line += 1 + int64(bytes.Count(row, []byte{'\n'}))
 		}
-	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
+		return ctx.Err()
+	}))
+	_, isBadQuote := errors.AsType[*record.QuoteError](err)
+	switch {
+	case err == nil || rowErr != nil:
+		return rowErr
+	case errors.Is(err, record.ErrTooLong):
 		return launch.WithHint(fmt.Errorf("%s: the line is longer than %s", at, humanize.IBytes(uint64(r.maxLine))),
 			"the limit is the server's max_allowed_packet, up to %s", humanize.IBytes(maxLineBytes))
-	case err != nil:
-		return fmt.Errorf("reading %s: %w", path, err)
+	case isBadQuote:
+		return fmt.Errorf("%s: %w", at, err)
 	}
-	return nil
+	return fmt.Errorf("reading %s: %w", path, err)
 }
 
 // decode heeds a byte order mark, unless the first column is binary: there the
@@ -123,37 +133,68 @@ func (r *reader) decode(content io.Reader) (text io.Reader, isUTF16 bool, err er
 	return heedBOM(in), string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff", err
 }
 
-// add appends the row in line to the pending batch, whole or not at all.
-func (r *reader) add(line string, at place) error {
-	if n := strings.Count(line, r.separator) + 1; n != len(r.columns) {
-		return r.wrongWidth(line, n)
+// take checks a row, and adds it to the pending batch unless it is the header.
+func (r *reader) take(row []byte, d dialect, at place, isUTF16 bool) error {
+	// The decoder puts U+FFFD for what it cannot read, and makes NULs of UTF-32.
+	if isUTF16 && bytes.ContainsAny(row, "\ufffd\x00") {
+		return launch.WithHint(errors.New("the file starts like UTF-16, but this line is damaged or in another encoding"),
+			"convert the file to UTF-8 with iconv")
 	}
-	values, rest := r.pending.values, line
-	for i := range r.columns {
-		var field string
-		field, rest, _ = strings.Cut(rest, r.separator)
+	r.fields = d.appendFields(r.fields[:0], row)
+	isName := func(field string, c column) bool { return strings.EqualFold(field, c.name) }
+	switch {
+	case len(r.fields) != len(r.columns):
+		return r.wrongWidth(string(row), d)
+	case at.line > 1:
+	case r.hasHeader:
+		return r.checkHeader()
+	case d.quoting != raw && slices.EqualFunc(r.fields, r.columns, isName):
+		return unclear("the line may be a header, as it has the columns' names", "add --header to skip it")
+	}
+	values := r.pending.values
+	for i, field := range r.fields {
 		c := &r.columns[i]
-		value, err := c.value(field)
+		value, err := c.value(field, d, len(r.fields) == 1)
 		if err != nil {
 			return fmt.Errorf("column %s (%s): %s %w", c.name, c.declared, excerpt(field), err)
 		}
 		values = append(values, value)
 	}
-	r.pending = batch{append(r.pending.places, at), values, r.pending.bytes + len(line)}
+	r.pending = batch{append(r.pending.places, at), values, r.pending.bytes + len(row)}
+	return nil
+}
+
+// checkHeader refuses to skip what is plainly a row. It also refuses a header that names
+// the table's columns in another order, since fields go by their place.
+func (r *reader) checkHeader() error {
+	for i, name := range r.fields {
+		c := r.columns[i]
+		if _, err := parseNumber(name); err == nil && !c.isText && !c.isBinary() {
+			return launch.WithHint(fmt.Errorf("the line has the number %s for the column %s, so it is no header", name, c.name), "drop --header")
+		}
+		if other := indexOf(r.columns, name); other >= 0 && other != i && !r.areListed {
+			return launch.WithHint(fmt.Errorf("field %d is called %s, but would go to the column %s", i+1, name, c.name),
+				"give each field's column with --columns")
+		}
+	}
 	return nil
 }
 
 // wrongWidth explains a line with too few or too many fields.
-func (r *reader) wrongWidth(line string, fields int) error {
+func (r *reader) wrongWidth(line string, d dialect) error {
 	if strings.TrimSpace(line) == "" {
 		return launch.WithHint(errors.New("the line is blank"), "every line is a row; have the job print no blank lines")
 	}
-	hint := fmt.Sprintf("fields are split at every %q (-t) and go to %s (--columns)", r.separator, listNames(r.columns))
-	if strings.Contains(line, "\r") {
+	hint := fmt.Sprintf("fields are split at %q (-t) and go to %s (--columns)", d.separator, listNames(r.columns))
+	switch {
+	case d.quoting == quoted:
+	case strings.Contains(line, "\r"):
 		hint = "the line holds a carriage return, but only LF or CRLF ends a row"
+	case strings.Contains(line, `"`) || len(r.fields) == 1 && strings.Contains(line, ","):
+		hint += "; for CSV, add --csv"
 	}
 	return launch.WithHint(fmt.Errorf("%s for %s in %s",
-		english.Plural(fields, "field", ""), english.Plural(len(r.columns), "column", ""), excerpt(line)), "%s", hint)
+		english.Plural(len(r.fields), "field", ""), english.Plural(len(r.columns), "column", ""), excerpt(line)), "%s", hint)
 }
 
 // excerpt quotes the start of a piece of input, for a message.

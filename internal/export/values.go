@@ -18,11 +18,15 @@ import (
 // lengths and the calendar are left to it.
 type rule func(field string) (any, error)
 
-// value returns the parameter for a field of this column.
-func (c *column) value(field string) (any, error) {
+// value returns the parameter for a field of this column. isAlone is as for [dialect.text].
+func (c *column) value(field string, d dialect, isAlone bool) (any, error) {
 	switch {
 	case field != `\N`:
-		return c.convert(field)
+		text, err := d.text(field, isAlone)
+		if err != nil {
+			return nil, err
+		}
+		return c.convert(text)
 	case !c.nullable:
 		// The server would make up a TIMESTAMP or an AUTO_INCREMENT number.
 		return nil, launch.WithHint(errors.New("is NULL, which the column does not take"),

@@ -46,7 +46,7 @@ func TestValuesAreKeptOrRefused(t *testing.T) {
 		{"DATETIME(3)", kept{"2024-01-02 03:04:05.120000000": "2024-01-02 03:04:05.120"}, []string{"2024-01-02 03:04:05.1234"}},
 		{"TIMESTAMP NOT NULL", kept{"2024-01-02 03:04:05": "2024-01-02 03:04:05"}, []string{`\N`, "1960-01-01 00:00:00"}},
 		{"TIME(1)", kept{"-100:02:03.5": "-100:02:03.5", "1:02": "01:02:00.0"}, []string{"12", "839:00:00", "01:02:03.45", "01:61:00"}},
-		{"VARCHAR(3)", kept{"": "", "a ": "a ", "😀é": "😀é", `\n`: `\n`, `\\N`: `\\N`, "a\x00": "a\x00"}, []string{"abcd", "abc ", "\xe9"}},
+		{"VARCHAR(3)", kept{"": "", "a ": "a ", "😀é": "😀é", `\x`: `\x`, "a\x00": "a\x00"}, []string{"abcd", "abc ", "\xe9"}},
 		{"CHAR(3)", kept{" a": " a"}, []string{"a ", "abcd"}},
 		{"TINYTEXT", kept{"NULL": "NULL"}, []string{strings.Repeat("é", 128), strings.Repeat("a", 255) + " "}},
 		{"VARCHAR(3) CHARACTER SET latin1", kept{"é": "é"}, []string{"日", "\xe9"}},
