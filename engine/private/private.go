@@ -53,6 +53,11 @@ func Make(parent, prefix string) (*Dir, error) {
 // Unlock leaves the directory stale, as the end of the process would.
 func (d *Dir) Unlock() error { return d.lock.Close() }
 
+// Disown makes the directory an ordinary one, which no later job removes unless it is empty.
+func (d *Dir) Disown() error {
+	return errors.Join(os.Remove(filepath.Join(d.Path, lockName)), d.Unlock())
+}
+
 // Remove removes the directory and all that is in it. The lock file goes last, so
 // that the next job can finish a removal that was cut short.
 func (d *Dir) Remove() error {

@@ -1,6 +1,7 @@
 package private
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -63,6 +64,18 @@ func TestAnotherHostRemovesOnlyWhatIsStale(t *testing.T) {
 	}
 	if err := live.Remove(); err != nil || exists(live.Path) {
 		t.Errorf("Remove left the directory: %v", err)
+	}
+}
+
+func TestMakeClearsTheStaleButNotTheDisowned(t *testing.T) {
+	parent := t.TempDir()
+	killed, disowned := makeFilled(t, parent), makeFilled(t, parent)
+	if err := errors.Join(killed.Unlock(), disowned.Disown()); err != nil {
+		t.Fatal(err)
+	}
+	makeFilled(t, parent)
+	if exists(killed.Path) || !exists(disowned.Path) {
+		t.Errorf("the stale one exists: %v; the disowned one: %v", exists(killed.Path), exists(disowned.Path))
 	}
 }
 

@@ -153,7 +153,7 @@ func (s *submission) checkCommitted(ctx context.Context) error {
 		expected = append(expected, receiptPrefix+"0")
 	}
 	for partition := range s.reducers {
-		expected = append(expected, partName(partition)+s.Codec.Suffix())
+		expected = append(expected, partName(partition)+s.Suffix+s.Codec.Suffix())
 	}
 	if i := slices.IndexFunc(expected, func(file string) bool { return !isCommitted[path.Base(file)] }); i >= 0 {
 		s.litter = append(s.litter, s.Output+"/"+output.Marker)

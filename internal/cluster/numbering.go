@@ -8,8 +8,7 @@ package cluster
 // names the further parts after its last number, so that names stay in input order.
 
 import (
-	"fmt"
-
+	"linemill/codec/partname"
 	"linemill/engine/input"
 	"linemill/engine/syntax"
 )
@@ -58,7 +57,7 @@ func (r reservation) partName(i int) string {
 	if isLast := r.first+r.count == r.all; i < r.count || isLast {
 		return partName(r.first + i)
 	}
-	return fmt.Sprintf("%s_%05d", partName(r.first+r.count-1), i-r.count+1)
+	return partname.Name{Number: r.first + r.count - 1, Extra: i - r.count + 1}.String()
 }
 
-func partName(number int) string { return fmt.Sprintf("part-%05d", number) }
+func partName(number int) string { return partname.Name{Number: number}.String() }

@@ -20,8 +20,9 @@ type Builder func([]input.File, input.Remote) (engine.Job, error)
 // Hadoop's settings cannot hold every byte.
 type Plan struct {
 	// Flags are those of run, from which each task builds the job again.
-	Flags []string
-	Codec codec.Codec
+	Flags  []string
+	Codec  codec.Codec
+	Suffix string
 
 	// Options are the cluster's settings, of which a task passes some on to FsShell.
 	Options []string

@@ -16,6 +16,7 @@ import (
 
 	"linemill/codec"
 	"linemill/engine/input"
+	"linemill/engine/private"
 	"linemill/internal/command/launch"
 )
 
@@ -45,6 +46,7 @@ type Request struct {
 	Inputs []string
 	Output string
 	Codec  codec.Codec
+	Suffix string
 	Name   string
 	Ship   []string
 	// Binary is the linemill to ship; "" is this one.
@@ -75,13 +77,14 @@ func Submit(ctx context.Context, request Request) (err error) {
 	launch.Busy.RLock()
 	defer launch.Busy.RUnlock()
 	s := &submission{Request: request}
-	s.plan = Plan{Flags: s.Flags, Codec: s.Codec, Options: s.Options, TaskSize: cmp.Or(s.TaskSize, defaultTaskSize)}
-	if s.dir, err = makeScratch("linemill-job-"); err != nil {
+	s.plan = Plan{Flags: s.Flags, Codec: s.Codec, Suffix: s.Suffix, Options: s.Options, TaskSize: cmp.Or(s.TaskSize, defaultTaskSize)}
+	scratch, err := makeScratch("linemill-job-")
+	if err != nil {
 		return err
 	}
-	s.litter = []string{localScheme + s.dir}
-	defer func() {
-		if err := s.fs.remove(context.WithoutCancel(ctx), s.litter...); err != nil {
+	s.dir, s.litter = scratch.Path, []string{localScheme + scratch.Path}
+	defer func() { // a dry run has no litter, and leaves its directory to the user
+		if err := errors.Join(scratch.Disown(), s.fs.remove(context.WithoutCancel(ctx), s.litter...)); err != nil {
 			launch.Say(s.Stderr, "warning", "%v", err)
 		}
 	}()
@@ -95,12 +98,12 @@ func Submit(ctx context.Context, request Request) (err error) {
 }
 
 // makeScratch returns an absolute path, since commands may change their directory.
-func makeScratch(prefix string) (string, error) {
+func makeScratch(prefix string) (*private.Dir, error) {
 	temp, err := input.Abs(os.TempDir())
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return os.MkdirTemp(temp, prefix)
+	return private.Make(temp, prefix)
 }
 
 func (s *submission) shippedDir() string { return filepath.Join(s.dir, filepath.Base(s.dir)) }

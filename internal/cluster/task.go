@@ -44,11 +44,12 @@ type task struct {
 
 // Run does the task's work. It explains a failure on stderr, and to the client.
 func (given Task) Run(ctx context.Context) (err error) {
-	t := &task{Task: given}
-	if t.scratch, err = makeScratch("linemill-task-"); err != nil {
+	scratch, err := makeScratch("linemill-task-")
+	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(t.scratch)
+	defer func() { _ = scratch.Remove() }() // what stays is stale, and the next task tries again
+	t := &task{Task: given, scratch: scratch.Path}
 
 	run, tellClient := t.runOnHadoop, t.leaveFailure
 	if len(t.Args) > 0 {
@@ -78,10 +79,10 @@ func (t *task) localOutput() *output.Dir {
 
 // nameParts gives the i'th of the engine's parts its name in the whole job, and returns their paths.
 func (t *task) nameParts(count int, name func(i int) string) (paths []string, err error) {
-	suffix := t.Plan.Codec.Suffix()
+	packed := t.Plan.Codec.Suffix()
 	for i := range count {
-		paths = append(paths, filepath.Join(t.scratch, name(i)+suffix))
-		if err := os.Rename(filepath.Join(t.localOutput().Path, partName(i)+suffix), paths[i]); err != nil {
+		paths = append(paths, filepath.Join(t.scratch, name(i)+t.Plan.Suffix+packed))
+		if err := os.Rename(filepath.Join(t.localOutput().Path, partName(i)+packed), paths[i]); err != nil {
 			return nil, err
 		}
 	}

@@ -144,6 +144,9 @@ func TestClusterGivesTheLocalAnswer(t *testing.T) {
 		"runs of many blocks":          {files: files{"a": numbered("%d\t%d\n", 40_000)}, args: args("-s", "-n2"), taskSize: "150K"},
 		"a line longer than a stretch": {files: files{"a": lines + strings.Repeat("long", 900) + "\n" + lines}, args: args("-m", "cat", "-r", "cat"), taskSize: "1K"},
 		"split size":                   {files: files{"a": lines}, args: args("--split-size", "700", "-m", `echo $LINEMILL_TASK $LINEMILL_INPUT $(wc -l)`)},
+		"suffix":                       {files: files{"a": lines}, args: args("-n2", "--suffix", ".tsv", "--output-codec", "zstd")},
+		"suffix, with no reducer":      {files: files{"a": lines, "b": lines}, args: args("-m", "cat", "--suffix", ".tsv")},
+		"suffix, in one part":          {files: files{"a": table, "b": table}, args: args("--header", "-m", "cat", "--suffix", ".csv")},
 		"codecs by content": {
 			files: files{"a": packed(codec.Gzip, lines), "b.gz": lines, "c.zst": packed(codec.Zstd, lines), "d.gz": packed(codec.Gzip, "")},
 			args:  args("-m", "wc -l", "-n2", "--output-codec", "gzip"), taskSize: "300",

@@ -59,7 +59,7 @@ var (
 	taskFlags = strings.Fields(`map combine reduce reducers partitioner separator key total na stable
 		header header-prefix csv decimal-comma map-writes-header raw split-by split-size output-codec
 		attempts timeout find-bad-line workers memory spill-codec`)
-	clientFlags = strings.Fields(`on-hadoop on-spark cluster-option ship cluster-binary task-size output name dry-run quiet`)
+	clientFlags = strings.Fields(`on-hadoop on-spark cluster-option ship cluster-binary task-size output suffix name dry-run quiet`)
 )
 
 func (c *clusterOptions) isAsked() bool {
@@ -86,7 +86,7 @@ func (o *options) runOnCluster(ctx context.Context, stdout, stderr io.Writer) er
 	}
 	return cluster.Submit(ctx, cluster.Request{
 		Master: o.cluster.master, Options: o.cluster.settings, DryRun: o.dryRun,
-		Flags: o.typedFlags(taskFlags...), Build: o.builder(stderr), Inputs: o.inputs, Output: o.output, Codec: o.codec, Name: o.name,
+		Flags: o.typedFlags(taskFlags...), Build: o.builder(stderr), Inputs: o.inputs, Output: o.output, Codec: o.codec, Suffix: o.suffix, Name: o.name,
 		Ship: o.cluster.ship, Binary: o.cluster.binary, TaskSize: o.cluster.taskSize, Stdout: stdout, Stderr: stderr,
 	})
 }
