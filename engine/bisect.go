@@ -23,18 +23,13 @@ type badRecord struct {
 // badRecords are in the order of their split.
 type badRecords []badRecord
 
-func (known badRecords) search(index int64) (at int, found bool) {
-	return slices.BinarySearchFunc(known, index, func(b badRecord, i int64) int { return cmp.Compare(b.index, i) })
-}
-
 func (known badRecords) has(index int64) bool {
-	_, found := known.search(index)
+	_, found := slices.BinarySearchFunc(known, index, func(b badRecord, i int64) int { return cmp.Compare(b.index, i) })
 	return found
 }
 
-func (known badRecords) with(bad badRecord) badRecords {
-	at, _ := known.search(bad.index)
-	return slices.Insert(known, at, bad)
+func (known badRecords) with(more badRecords) badRecords {
+	return slices.SortedFunc(slices.Values(slices.Concat(known, more)), func(a, b badRecord) int { return cmp.Compare(a.index, b.index) })
 }
 
 // drop returns a stage that drops the records, or nil if there are none.
@@ -55,72 +50,116 @@ func keepByIndex(keep func(index int64) bool) record.Stage {
 	}
 }
 
-// findBadRecord bisects a split on which the mapper fails even without the known
-// bad records. It keeps whichever half fails, which costs about two more runs of
-// the task. If it finds no single record to blame, it says why.
-func findBadRecord(ctx context.Context, runner taskRunner, task Task, known badRecords) (_ *badRecord, whyNot string) {
-	var err error
-	fails := func(from, to int64) bool {
-		if err != nil {
-			return false
-		}
-		err = probe(ctx, runner, task, keepByIndex(func(i int64) bool { return from <= i && i < to && !known.has(i) }))
-		_, failed := errors.AsType[*proc.Failure](err)
-		if failed {
-			err = nil
-		}
-		return failed
+// A search runs a task's mapper alone and unobserved, on stretches of its split. Only the
+// mapper's status counts.
+type search struct {
+	runner  taskRunner
+	task    Task
+	known   badRecords
+	records *record.Log // a copy of the split, which can be read from any record on
+	err     error
+}
+
+// findBadRecords looks for up to so many more records on which the mapper fails, which
+// has failed even without the known ones once it had been fed so many. If it finds no
+// single record to blame, it says why.
+//
+// Each find takes a bisection, and the mapper then goes on from the next record. So all
+// finds together cost about two runs of the task, and some fifteen starts each.
+func findBadRecords(ctx context.Context, runner taskRunner, task Task, known badRecords, fed int64, most int) (found badRecords, whyNot string) {
+	runner.events = nil
+	s := &search{runner: runner, task: task, known: known, records: record.NewLog(runner.plan.job.Disk, smallSpool)}
+	defer s.records.Free()
+	s.err = task.Split.Survey(ctx, s.records, nil)
+	if _, failed := s.probe(ctx, 0, 0); failed {
+		return nil, "the mapper fails even with no input, so no line is to blame"
 	}
-	var from, to int64
-	err = task.Split.Scan(ctx, record.Count(&to, record.Discard), nil)
-	for to-from > 1 {
-		middle := (from + to) / 2
-		if fails(from, middle) {
-			to = middle
+	end := s.records.Len()
+	for from, to, failed := int64(0), min(fed+int64(len(known)), end), true; failed; {
+		bad, ok := s.firstBad(ctx, from, to)
+		if !ok {
+			break
+		}
+		if found, from = append(found, badRecord{index: bad}), bad+1; len(found) == most {
+			break
+		}
+		to, failed = s.probe(ctx, from, end)
+	}
+	if s.err == nil && found != nil {
+		s.err = describe(ctx, task.Split, found)
+	}
+	switch {
+	case s.err != nil:
+		return nil, "the search for the bad line failed: " + s.err.Error()
+	case found == nil:
+		return nil, "the mapper fails on no single line: the failure depends on several, or on chance"
+	}
+	return found, ""
+}
+
+// firstBad bisects records on which the mapper fails. A mapper that stopped early had been
+// fed little more than a pipe holds past the bad record, so the first cut falls there.
+func (s *search) firstBad(ctx context.Context, from, to int64) (index int64, ok bool) {
+	middle := (from + to) / 2
+	if to < s.records.Len() {
+		middle = max(middle, s.records.Before(to, 2*s.runner.plan.budget.Pipe))
+	}
+	for ; to-from > 1; middle = (from + to) / 2 {
+		if fed, failed := s.probe(ctx, from, middle); failed {
+			to = max(fed, from+1)
 		} else {
 			from = middle
 		}
 	}
-	switch {
-	case fails(0, 0):
-		return nil, "the mapper fails even with no input, so no line is to blame"
-	case fails(from, to):
-		err = task.Split.Scan(ctx, blameRecord(from), nil)
-		if found, ok := errors.AsType[*input.BadRecord](err); ok {
-			found.Err = nil
-			return &badRecord{*found, from}, ""
-		}
-	}
-	if err == nil {
-		return nil, "the mapper fails on no single line: the failure depends on several, or on chance"
-	}
-	return nil, "the search for the bad line failed: " + err.Error()
+	_, failed := s.probe(ctx, from, to)
+	return from, failed && from < to
 }
 
 // errProbed keeps the job's Setup from taking a probe for a task that succeeded.
 var errProbed = errors.New("probed")
 
-// probe runs a task's mapper alone, unobserved, on some of its split. Only its status counts.
-func probe(ctx context.Context, runner taskRunner, task Task, only record.Stage) error {
-	runner.events = nil
-	_, err := runner.attemptOnce(task, func(a *attempt) error {
+// probe reports whether the mapper fails on some records, and up to which it was fed.
+func (s *search) probe(ctx context.Context, from, to int64) (fed int64, failed bool) {
+	if s.err != nil {
+		return from, false
+	}
+	fed = from
+	_, err := s.runner.attemptOnce(s.task, func(a *attempt) error {
 		m := newMapper(a, nil, 0)
-		m.only = only
+		m.only = keepByIndex(func(i int64) bool { return !s.known.has(from + i) })
+		m.scan = func(_ context.Context, sink record.Sink, _ input.SkipFunc) error {
+			return s.records.Read(from, to, record.Count(&fed, sink))
+		}
 		return cmp.Or(m.runCommand(ctx, discard, nil), errProbed)
+	})
+	if _, failed = errors.AsType[*proc.Failure](err); !failed && !errors.Is(err, errProbed) {
+		s.err = err
+	}
+	return fed, failed
+}
+
+// describe gives each found record its file, line and text, in one scan.
+func describe(ctx context.Context, split *input.Split, found badRecords) error {
+	var index int64 // of the block's first record
+	err := split.Survey(ctx, record.SinkFunc(func(b *sortx.Block) error {
+		if at := found[0].index - index; at < int64(len(b.Spans)) {
+			index += at + 1
+			return &record.Error{Index: int(at), Err: errProbed}
+		}
+		index += int64(len(b.Spans))
+		return nil
+	}), func(bad *input.BadRecord) error {
+		if !errors.Is(bad.Err, errProbed) {
+			return bad
+		}
+		found[0].BadRecord, found[0].Err = *bad, nil
+		if found = found[1:]; len(found) == 0 {
+			return errProbed
+		}
+		return nil
 	})
 	if errors.Is(err, errProbed) {
 		return nil
 	}
 	return err
-}
-
-// blameRecord returns a sink that stops at a record, so that the scan tells its file and line.
-func blameRecord(index int64) record.Sink {
-	return record.SinkFunc(func(b *sortx.Block) error {
-		if index < int64(len(b.Spans)) {
-			return &record.Error{Index: int(index), Err: errProbed}
-		}
-		index -= int64(len(b.Spans))
-		return nil
-	})
 }

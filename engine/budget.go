@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 	"runtime"
-	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -20,7 +20,9 @@ const MinMemory = 16 << 20
 
 // DefaultMemory returns a third of what the machine or its cgroup allows. The
 // rest is for the commands, and for the files that the system caches.
-func DefaultMemory() int {
+func DefaultMemory() int { return max(machineMemory()/3, MinMemory) }
+
+var machineMemory = sync.OnceValue(func() int {
 	allowed := uint64(math.MaxInt)
 	for _, source := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
 		if limit, err := source(); err == nil {
@@ -28,9 +30,16 @@ func DefaultMemory() int {
 		}
 	}
 	if allowed == math.MaxInt {
-		return 1 << 30
+		return 3 << 30
 	}
-	return max(int(allowed/3), MinMemory)
+	return int(allowed)
+})
+
+// maxShare returns the most input for one command, if so many run at once. A command may
+// hold all its input at ten times its size, as pandas does, in the two thirds of the
+// machine's memory that are not linemill's.
+func maxShare(machineMemory, workers int) int64 {
+	return int64(min(max(machineMemory/3*2/workers/10, input.WholeSize), input.MaxShare))
 }
 
 const (
@@ -90,15 +99,15 @@ type Budget struct {
 	// For each worker:
 	Sorter     int
 	Combiner   int // an aggregator, and the runs and merge that feed a combiner or partitioner
-	Replay     int // for a split of a stream that may be read again
 	Pipe       int // in the kernel
 	Compaction int // for merging small runs between tasks
 	Giant      int // the size from which records are read by one worker at a time
 	Mapped     int // the largest split that address space allows to be mapped
 
-	Runs       int // beyond which the map phase merges small ones
-	FilesAhead int // that are decompressed before their turn
-	OpenFiles  int // that a merge of sorted files reads at once
+	MaxShare   int64 // of the input, for one command
+	Runs       int   // beyond which the map phase merges small ones
+	FilesAhead int   // that are decompressed before their turn
+	OpenFiles  int   // that a merge of sorted files reads at once
 }
 
 // Memory returns the greatest budget that fits the room.
@@ -169,10 +178,10 @@ func (b *Budget) fitWorkers(job *Job, room Room, decoder int) {
 
 func (b *Budget) shareOut(job *Job, decisions Decisions, decoder int) {
 	memory := b.Memory - b.FileList
-	b.Streams = min(memory/8, (b.Workers+1)*8<<20)
-	if slices.ContainsFunc(job.Inputs, job.rereads) {
-		b.Replay = min(memory/16/b.Workers, 8<<20)
-		memory -= b.Replay * b.Workers
+	b.MaxShare = maxShare(machineMemory(), b.Workers)
+	b.Streams = min(memory/8, (b.Workers+1)*input.WholeSize)
+	if decisions.CutsShares {
+		b.Streams = min(memory/8, b.Workers*int(b.MaxShare))
 	}
 	compressed, _ := compressedFiles(job.Files())
 	if compressed > 0 || b.Memory >= ampleMemory*b.Workers { // a pipe's or another file's codec shows only later

@@ -138,7 +138,7 @@ func start(plan *Plan) (*execution, error) {
 	if run.writers, err = run.output.Open(resources); err != nil {
 		return run, err
 	}
-	run.runner.events.emit(JobStarted{plan, plan.inputBytes()})
+	run.runner.events.emit(JobStarted{plan})
 	run.stopProgress = run.runner.events.emitProgress(run.progress)
 	return run, nil
 }
@@ -147,21 +147,16 @@ func (p *Plan) newStore(sort *sortPlan, workers, memory, keep int) *spill.Store 
 	return spill.NewStore(spill.Config{Order: sort.order, Disk: p.job.Disk, Codec: p.job.SpillCodec, Memory: memory, Keep: keep, Workers: workers})
 }
 
-// inputBytes returns the size of all files as stored, or [input.UnknownSize].
-func (p *Plan) inputBytes() (total int64) {
-	for _, in := range p.job.Inputs {
-		size := in.Source.Size()
-		if size == input.UnknownSize {
-			return size
-		}
-		total += size
-	}
-	return total
-}
-
 func (run *execution) progress() (progress Progress) {
+	progress.InputBytes = -run.runner.supervisor.Unread()
+	isKnown := true
 	for _, in := range run.plan.job.Inputs {
-		progress.InputBytes += in.Source.Progress()
+		size := in.Source.TextSize()
+		progress.InputBytes, progress.InputSize = progress.InputBytes+in.Source.Progress(), progress.InputSize+size
+		isKnown = isKnown && size != input.UnknownSize
+	}
+	if progress.InputBytes = max(progress.InputBytes, 0); !isKnown {
+		progress.InputSize = input.UnknownSize
 	}
 	if merged := run.merged.Load(); merged != nil {
 		progress.MergedRecords = (*merged)()

@@ -28,10 +28,10 @@ func (t Task) String() string { return fmt.Sprintf("%v task %d", t.Phase, t.Numb
 type Event interface{ event() }
 
 // JobStarted is the first event, once the output has been claimed.
-type JobStarted struct {
-	Plan       *Plan
-	InputBytes int64 // or input.UnknownSize
-}
+type JobStarted struct{ Plan *Plan }
+
+// InputCut says that all splits are known. Their tasks may have yet to start.
+type InputCut struct{ MapTasks int }
 
 // PhaseStarted also ends the phase before.
 type PhaseStarted struct{ Phase Phase }
@@ -95,14 +95,16 @@ type ShuffleReady struct {
 
 // Progress comes every ProgressInterval.
 type Progress struct {
-	InputBytes    int64 // read so far, of JobStarted.InputBytes
-	MergedRecords int64 // for reducers so far, of ShuffleReady.Records
+	// The mappers have read InputBytes of about InputSize, which is not positive if it is unknown.
+	InputBytes, InputSize int64
+	MergedRecords         int64 // for reducers so far, of ShuffleReady.Records
 }
 
 // ProgressInterval is the time between two Progress events.
 const ProgressInterval = 100 * time.Millisecond
 
 func (JobStarted) event()   {}
+func (InputCut) event()     {}
 func (PhaseStarted) event() {}
 func (TaskStarted) event()  {}
 func (TaskEnded) event()    {}

@@ -68,6 +68,8 @@ type Shuffle struct {
 	// SharesReducer lets several processes do a lone reducer's work, each on a range
 	// of keys. The reducer must treat each key by itself.
 	SharesReducer bool
+	// FixedRanges makes those ranges depend on the records alone, and not on the machine.
+	FixedRanges bool
 	// Empty says what is done for a partition without records.
 	Empty EmptyPartition
 

@@ -23,6 +23,8 @@ type Keeper interface {
 	// all that the task is given, and may be called until the task is closed. For a reduce
 	// task that leaves out the map output, since the keeper has seen each part of that.
 	Open(ctx context.Context, task Task, writeInput func(io.Writer) error) KeptTask
+	// A later job finds the same tasks only if its input is cut in the same places.
+	input.CutMemory
 }
 
 // A KeptTask is a keeper's side of one task.
@@ -141,7 +143,7 @@ func writeSplit(ctx context.Context, w io.Writer, plan *Plan, task Task) error {
 	var records, size int64
 	var badPlaces []int64
 	text := &record.Writer{To: w, Terminator: plan.job.Format.Terminator()}
-	err := split.Scan(ctx, record.SinkFunc(func(b *sortx.Block) error {
+	err := split.Survey(ctx, record.SinkFunc(func(b *sortx.Block) error {
 		records, size = records+int64(len(b.Spans)), size+int64(len(b.Data))
 		return text.Put(b)
 	}), func(bad *input.BadRecord) error {

@@ -19,7 +19,8 @@ import (
 type mapper struct {
 	*attempt
 	in          *Input
-	only        record.Stage // or nil: keeps just some of the split's records
+	scan        func(context.Context, record.Sink, input.SkipFunc) error // the split
+	only        record.Stage                                             // or nil: keeps just some of the split's records
 	maySkip     int
 	skipLog     *skipLog
 	heldSkipped int  // bytes of output.skipped
@@ -28,7 +29,7 @@ type mapper struct {
 }
 
 func newMapper(a *attempt, known badRecords, maySkip int) *mapper {
-	m := &mapper{attempt: a, in: &a.plan.job.Inputs[a.task.Input], only: known.drop(), maySkip: maySkip}
+	m := &mapper{attempt: a, in: &a.plan.job.Inputs[a.task.Input], scan: a.task.Split.Scan, only: known.drop(), maySkip: maySkip}
 	for _, bad := range known {
 		m.output.skipped = append(m.output.skipped, bad.BadRecord)
 	}
@@ -91,10 +92,7 @@ func (m *mapper) feedCommand(ctx context.Context, w io.Writer) error {
 	if step := &m.in.Map; !step.Verbatim || m.only != nil || len(m.task.Split.Batch) > 1 {
 		return m.readSplit(ctx, &record.Writer{To: w, Terminator: cmp.Or(step.Feed, m.plan.job.Format).Terminator()})
 	}
-	return m.readSplit(ctx, record.SinkFunc(func(b *sortx.Block) error {
-		_, err := w.Write(b.Data)
-		return err
-	}))
+	return m.readSplit(ctx, record.SinkFunc(func(b *sortx.Block) error { return record.WriteData(w, b) }))
 }
 
 // readSplit hands the task's records to sink. The stages are wrapped last first:
@@ -122,7 +120,7 @@ func (m *mapper) readSplit(ctx context.Context, sink record.Sink) error {
 		defer func() { m.counts.Filtered = shown - kept }()
 	}
 	sink = record.Count(&m.counts.MapInput, m.traceRecords(AtMapInput, m.only.Into(sink)))
-	return m.task.Split.Scan(ctx, record.SinkFunc(func(b *sortx.Block) error {
+	return m.scan(ctx, record.SinkFunc(func(b *sortx.Block) error {
 		if !m.resumes {
 			m.counts.MapInputBytes += int64(len(b.Data))
 		}

@@ -28,10 +28,11 @@ func (run *execution) mapTasks(ctx context.Context, selected selection) (*mapOut
 	defer stop(nil)
 	tasks := make(chan Task)
 	go func() { // not waited for: it may be stuck reading a terminal
-		if err := cutInputs(ctx, run.plan, selected, tasks); err != nil {
+		queue := taskQueue{tasks: tasks, room: run.plan.lookahead()}
+		if err := run.cutInputs(ctx, selected, &queue); err != nil {
 			stop(err)
 		}
-		close(tasks)
+		queue.close()
 	}()
 
 	workers := run.plan.budget.Workers
@@ -57,7 +58,8 @@ func (run *execution) mapTasks(ctx context.Context, selected selection) (*mapOut
 }
 
 // cutInputs sends a task for each split, as fast as the workers take them.
-func cutInputs(ctx context.Context, plan *Plan, selected selection, tasks chan<- Task) error {
+func (run *execution) cutInputs(ctx context.Context, selected selection, queue *taskQueue) error {
+	plan := run.plan
 	errFound := errors.New("the selected task has all its input")
 	number := 0
 	for i, in := range plan.job.Inputs {
@@ -71,16 +73,10 @@ func cutInputs(ctx context.Context, plan *Plan, selected selection, tasks chan<-
 				}
 				return nil
 			}
-			select {
-			case tasks <- task:
-				return nil
-			case <-ctx.Done():
-				split.Close()
-				return ctx.Err()
-			}
+			return queue.add(ctx, task)
 		})
 		if errors.Is(err, errFound) {
-			return nil
+			return queue.drain(ctx, 0)
 		} else if err != nil {
 			return err
 		}
@@ -88,7 +84,8 @@ func cutInputs(ctx context.Context, plan *Plan, selected selection, tasks chan<-
 	if int(selected) >= number {
 		return &NoTaskError{Task{Phase: Mapping, Number: int(selected)}}
 	}
-	return nil
+	run.runner.events.emit(InputCut{number})
+	return queue.drain(ctx, 0)
 }
 
 // mapWorker runs one map task after another, with one sorter.

@@ -76,17 +76,17 @@ func (t mapTask) run(ctx context.Context, task Task) (*MapOutput, error) {
 		if failure.Step != MapperRole || !plan.job.SeeksBadRecords() {
 			return false
 		}
-		bad, whyNot := findBadRecord(ctx, t.runner, failure.Task, known)
-		if bad == nil {
+		found, whyNot := findBadRecords(ctx, t.runner, failure.Task, known, m.counts.MapInput, t.maySkip-len(known)+1)
+		if found == nil {
 			failure.NoBadRecord = whyNot
 			return false
 		}
-		failure.BadRecord = &bad.BadRecord
-		if len(known) >= t.maySkip {
+		failure.BadRecord = &found[len(found)-1].BadRecord
+		if len(known)+len(found) > t.maySkip {
 			failure.Err = tooManyBadRecords(failure.Err, plan.job.SkipBadRecords)
 			return false
 		}
-		known, failures = known.with(*bad), 0
+		known, failures = known.with(found), 0
 		return true
 	}
 	counts, err := t.runner.run(ctx, task, work, retry)

@@ -273,6 +273,9 @@ func (k *memoryKeeper) Open(_ context.Context, task engine.Task, writeInput func
 	return kept
 }
 
+func (*memoryKeeper) RecallCuts(string) []int64    { return nil }
+func (*memoryKeeper) RememberCuts(string, []int64) {}
+
 func (k *keptInMemory) Saved() *io.SectionReader {
 	saved, ok := k.keeper.saved.Load(k.input.String())
 	if !ok {

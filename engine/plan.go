@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,6 +30,8 @@ type Plan struct {
 // Decisions are what a plan has chosen.
 type Decisions struct {
 	Partitioning Partitioning
+	// CutsShares says that map tasks start commands, and so get few, large splits.
+	CutsShares bool
 	// MapSide is how records are made fewer before the shuffle's sort.
 	MapSide MapSide
 	// FusesProjection says that the aggregator picks the mapper's columns itself.
@@ -92,6 +95,7 @@ func NewPlan(job Job) (*Plan, error) {
 
 	p := &Plan{job: job}
 	p.decidePartitioning()
+	p.decisions.CutsShares = job.hasMapCommand() || p.decisions.Partitioning == ByCommand || job.Combine != nil && job.Combine.Command != nil
 	p.decideMapSide()
 	p.planSorts()
 	p.decidePooling()
@@ -269,10 +273,10 @@ func (p *Plan) cutOptions(i int) input.CutOptions {
 	in, b := &p.job.Inputs[i], p.budget
 	options := input.CutOptions{
 		Memory: b.Streams, MaxMapped: int64(b.Mapped), Decoders: input.Decoders{Count: b.Workers / (b.FilesAhead + 1), Memory: b.Decoding / (b.FilesAhead + 1)},
-		ReadAhead: input.ReadAhead{Files: b.FilesAhead, Memory: b.ReadAhead, Disk: p.job.Disk},
+		ReadAhead: input.ReadAhead{Files: b.FilesAhead, Memory: b.ReadAhead}, Disk: p.job.Disk, Rereads: p.job.rereads(*in),
 	}
-	if p.job.rereads(*in) {
-		options.Replay, options.ReplayMemory = p.job.Disk, b.Replay
+	if p.decisions.CutsShares {
+		options.Shares = input.Shares{Workers: b.Workers, Cap: b.MaxShare, Memory: p.job.Keeper}
 	}
 	if p.decisions.BatchesFiles && in.Source.Batch == (input.Batch{}) {
 		options.Batch = input.SmallFiles
@@ -282,6 +286,20 @@ func (p *Plan) cutOptions(i int) input.CutOptions {
 		options.WholeUpTo = size / int64(b.Workers) * 5 / 4
 	}
 	return options
+}
+
+// MapTasks returns how many map tasks the job has. That is not exact if a pipe or a
+// compressed file is to be cut, which counts as one task.
+func (p *Plan) MapTasks(ctx context.Context) (tasks int, isExact bool, err error) {
+	isExact = true
+	for i, in := range p.job.Inputs {
+		splits, areExact, err := in.Source.Count(ctx, p.cutOptions(i))
+		if err != nil {
+			return 0, false, err
+		}
+		tasks, isExact = tasks+splits, isExact && areExact
+	}
+	return tasks, isExact, nil
 }
 
 func compressedFiles(all []input.File) (files int, size int64) {

@@ -30,13 +30,13 @@ func TestThePlansDecisions(t *testing.T) {
 		change func(*engine.Job)
 		want   engine.Decisions
 	}{
-		{story{mapper: "cat"}, nil, engine.Decisions{}},
-		{story{mapper: "cat"}, func(job *engine.Job) { job.Inputs[0].WritesHeader = true }, engine.Decisions{OnePart: true}},
+		{story{mapper: "cat"}, nil, engine.Decisions{CutsShares: true}},
+		{story{mapper: "cat"}, func(job *engine.Job) { job.Inputs[0].WritesHeader = true }, engine.Decisions{CutsShares: true, OnePart: true}},
 		{story{reducers: 2}, nil, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.TallyRepeats, Pools: true}},
 		{story{reducers: 2, stable: true, partitioner: "@range"}, nil, engine.Decisions{Partitioning: engine.ByCountedRanges}},
 		{story{reducers: 1, shared: true, reducer: "cat"}, nil, engine.Decisions{Partitioning: engine.BySampledRanges, MapSide: engine.TallyRepeats, Pools: true, OnePart: true}},
 		{story{reducers: 1, shared: true, stable: true, reducer: "@sum"}, withFields, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.AggregateKeys, FusesProjection: true, Pools: true}},
-		{story{reducers: 2, partitioner: byLength, reducer: "@sum"}, withFields, engine.Decisions{Partitioning: engine.ByCommand, MapSide: engine.AggregateKeys, SortsTwice: true}},
+		{story{reducers: 2, partitioner: byLength, reducer: "@sum"}, withFields, engine.Decisions{Partitioning: engine.ByCommand, CutsShares: true, MapSide: engine.AggregateKeys, SortsTwice: true}},
 		{story{reducers: 1}, func(job *engine.Job) { job.Keeper = new(memoryKeeper) }, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.TallyRepeats}},
 		{story{reducers: 1}, func(job *engine.Job) { job.Inputs[0].Source.Files = slices.Repeat(job.Inputs[0].Source.Files, 500) },
 			engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.TallyRepeats, Pools: true, BatchesFiles: true}},
@@ -97,7 +97,7 @@ func TestOneTaskRunsAlone(t *testing.T) {
 	}
 }
 
-func TestASharedReducersRangesAreEvenAndDoNotDependOnTuning(t *testing.T) {
+func TestFixedRangesAreEvenAndDoNotDependOnTuning(t *testing.T) {
 	var text strings.Builder
 	for i := range 40_000 {
 		fmt.Fprintf(&text, "key%d\t1\n", i*7919%10007)
@@ -107,7 +107,7 @@ func TestASharedReducersRangesAreEvenAndDoNotDependOnTuning(t *testing.T) {
 		var out strings.Builder
 		job := story{reducers: 1, shared: true}.job(sourceOf(t, []string{text.String()}, plain, 30_000))
 		job.Reduce.Command, job.Output, job.Tuning = proc.Shell("wc -l"), &output.Stream{To: &out}, tuning
-		job.Disk = spill.Dir(t.TempDir())
+		job.Disk, job.FixedRanges = spill.Dir(t.TempDir()), true
 		if _, err := engine.Run(context.Background(), job); err != nil {
 			t.Fatal(err)
 		}

@@ -111,7 +111,7 @@ func cutPartitions(ctx context.Context, plan *Plan, shuffle *spill.Shuffle, samp
 	ranges.count = plan.job.Reducers
 	switch plan.decisions.Partitioning {
 	case BySampledRanges:
-		err = sample.cut(shuffle.Records(), ranges)
+		err = sample.cut(plan.sharedRanges(shuffle.Records(), sample.Bytes), ranges)
 		ranges.count = len(ranges.cuts) + 1
 	case ByCountedRanges:
 		err = cutByCounting(ctx, plan, shuffle, memory, ranges)

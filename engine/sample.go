@@ -22,8 +22,7 @@ const (
 	maxSampled    = 4096
 	maxSampledKey = 128 // any start of a group's key is a cut that no group straddles
 
-	// A range should repay the start of a process, and many cores should share the
-	// ranges evenly.
+	// Fixed ranges should each repay the start of a process, and be shared evenly by many cores.
 	recordsPerRange      = 1_000_000
 	minRanges, maxRanges = 16, 256
 )
@@ -32,6 +31,7 @@ const (
 type keySample struct {
 	Keys  []sampledKey
 	Level uint8 // the least among the keys
+	Bytes int64 // of all records
 }
 
 type sampledKey struct {
@@ -65,6 +65,9 @@ func (s *keySample) takeFrom(produce producer, order *sortx.Order) producer {
 				s.insert(sampledKey{bytes.Clone(group[:min(len(group), maxSampledKey)]), uint8(bits.TrailingZeros64(number + i))})
 			}
 			number += uint64(len(b.Spans))
+			for _, span := range b.Spans {
+				s.Bytes += int64(span.End-span.Start) + 1
+			}
 			return next.Put(b)
 		}))
 	}
@@ -88,6 +91,7 @@ func (s *keySample) raise(level uint8) {
 }
 
 func (s *keySample) add(more *keySample) {
+	s.Bytes += more.Bytes
 	if more.Level > s.Level {
 		s.raise(more.Level)
 	}
@@ -96,10 +100,20 @@ func (s *keySample) add(more *keySample) {
 	}
 }
 
-// cut shares out the keys of so many records.
-func (s *keySample) cut(records int64, ranges *keyRanges) error {
+// sharedRanges returns into how many ranges a shared reducer's keys are cut. As for mappers,
+// that is one for each worker, or a multiple if a range would pass the cap.
+func (p *Plan) sharedRanges(records, size int64) int {
+	if p.job.FixedRanges {
+		return int(min(max(records/recordsPerRange, minRanges), maxRanges))
+	}
+	rounds := 1 + size/(int64(p.budget.Workers)*p.budget.MaxShare)
+	return int(min(rounds*int64(p.budget.Workers), maxSampled))
+}
+
+// cut shares out the keys among so many ranges.
+func (s *keySample) cut(parts int, ranges *keyRanges) error {
 	keys := slices.SortedFunc(slices.Values(s.Keys), func(a, b sampledKey) int { return bytes.Compare(a.Key, b.Key) })
-	shares := evenShares{ranges: ranges, parts: int(min(max(records/recordsPerRange, minRanges), maxRanges)), left: int64(len(keys))}
+	shares := evenShares{ranges: ranges, parts: parts, left: int64(len(keys))}
 	for start, end := 0, 0; start < len(keys); start = end {
 		for end < len(keys) && bytes.Equal(keys[end].Key, keys[start].Key) {
 			end++

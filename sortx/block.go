@@ -13,6 +13,8 @@ type Block struct {
 	// newline or each by a NUL; it can then be copied or written in one piece.
 	Packed bool
 
+	// IsMapped says that Data is a file's own pages, which are never overwritten for the next block.
+	IsMapped bool
 	// Counts, if not nil, says how many times each record stands.
 	Counts []uint64
 	// Partitions, if not nil, puts each record in a partition, whatever its key.

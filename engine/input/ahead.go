@@ -19,8 +19,7 @@ import (
 // ReadAhead is the room for files that are decompressed before their turn.
 type ReadAhead struct {
 	Files  int // at once
-	Memory int // for all of them; the rest goes to the Disk
-	Disk   spill.Disk
+	Memory int // for all of them; the rest goes to the disk
 }
 
 // maxReadAhead bounds what one file takes of the disk.
@@ -62,7 +61,7 @@ func (c *splitter) startReadingAhead(ctx context.Context, from int) {
 	room, ahead := c.options.ReadAhead, &c.ahead
 	for ahead.next = max(ahead.next, from); ahead.next < len(c.source.Files) && len(ahead.files) < room.Files; ahead.next++ {
 		f := c.source.Files[ahead.next]
-		if !f.Info.Mode().IsRegular() || !syntax.IsNamedCompressed(f.Path) || c.isBatched(f) || f.Info.Size() <= c.options.WholeUpTo {
+		if !f.Info.Mode().IsRegular() || !syntax.IsNamedCompressed(f.Path) || c.isBatched(f) || c.needsNoCut(f, c.likelySplits(f)) {
 			continue
 		}
 		if ahead.files == nil {
@@ -72,12 +71,21 @@ func (c *splitter) startReadingAhead(ctx context.Context, from int) {
 		ahead.files[ahead.next] = early
 		go func() {
 			defer close(early.done)
-			early.file, early.err = c.source.openUnchecked(f, c.options.Decoders, &c.source.progress)
-			if o := early.file; early.err == nil && o.decoded && !o.isHeavy && !c.goesWhole(o) {
-				early.spool(ctx, &spill.Spool{Disk: room.Disk, Memory: room.Memory / room.Files})
+			early.file, early.err = c.source.openUnchecked(f, c.options.Decoders)
+			if o := early.file; early.err == nil && o.decoded && !o.isHeavy && o.syntax.NewCutter != nil {
+				early.spool(ctx, &spill.Spool{Disk: c.options.Disk, Memory: room.Memory / room.Files})
 			}
 		}()
 	}
+}
+
+// likelySplits returns how many splits will be planned for a file, going by its name.
+func (c *splitter) likelySplits(f File) int {
+	if !c.cutsShares() {
+		return 0
+	}
+	c.source.knownTextSize()
+	return int(c.pieces(c.source.estimate(f)))
 }
 
 // spool decompresses the file until its turn comes. If the disk fails, the file merely

@@ -17,7 +17,7 @@ func (o *opened) decompress() (err error) {
 		return err // Hadoop takes an empty file for empty, whatever its name
 	}
 	o.isHeavy = o.codec.HasLongWindow(head)
-	decoder, err := o.codec.NewParallelReader(o.meter(), min(o.decoders.Count, o.decoders.Memory/o.codec.ReaderMemory()))
+	decoder, err := o.codec.NewParallelReader(o.encoded(), min(o.decoders.Count, o.decoders.Memory/o.codec.ReaderMemory()))
 	if err != nil {
 		return err
 	}

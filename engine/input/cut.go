@@ -20,11 +20,13 @@ type CutOptions struct {
 	Memory int
 	// MaxMapped, if not 0, is the size of the largest split that is mapped into memory.
 	MaxMapped int64
-	// Replay, if not nil, keeps the splits of streams so that they can be read again,
-	// once one takes more than ReplayMemory.
-	ReplayMemory int
-	Replay       spill.Disk
-	Decoders     Decoders
+	// Shares, if not zero, replace the small splits that suit a built-in.
+	Shares Shares
+	// Rereads says that a task may read its split more than once.
+	Rereads bool
+	// Disk takes what does not fit in memory of shares, and of splits that are read again.
+	Disk     spill.Disk
+	Decoders Decoders
 	// ReadAhead is where compressed files are decompressed before their turn.
 	ReadAhead ReadAhead
 
@@ -47,120 +49,102 @@ type splitter struct {
 	pool    *chunkPool
 	emit    func(*Split) error
 	ahead   lookahead
-	emitted bool
 
-	batch       []File
-	batchStart  int // the index of its first file
-	batchWeight int64
+	splits, pipeSplits int // so far
+	// counts says that splits are only counted, and skippedStream that a stream was taken for one.
+	counts, skippedStream bool
 }
 
-// Cut hands the source's splits to emit, in order. emit owns each split, and should
-// return once a task has taken it.
+// Cut hands the source's splits to emit, in order. emit owns each split. For a split of a
+// stream, whose Length is UnknownSize, it should return once a task has taken the split.
 func (s *Source) Cut(ctx context.Context, options CutOptions, emit func(*Split) error) error {
-	options.Batch = cmp.Or(options.Batch, s.Batch)
-	c := &splitter{source: s, options: options, pool: newChunkPool(options.Memory), emit: emit}
+	return (&splitter{source: s, options: options, emit: emit}).cut(ctx)
+}
+
+// Count returns how many splits Cut would make. That is not exact if a stream is to be
+// cut, which counts as one split.
+func (s *Source) Count(ctx context.Context, options CutOptions) (splits int, isExact bool, err error) {
+	c := &splitter{source: s.Clone(), options: options, counts: true, emit: func(split *Split) error {
+		split.Close()
+		return ctx.Err()
+	}}
+	err = c.cut(ctx)
+	return c.splits, !c.skippedStream, err
+}
+
+func (c *splitter) cut(ctx context.Context) (err error) {
+	s := c.source
+	c.pool, c.options.Batch = newChunkPool(c.options.Memory), cmp.Or(c.options.Batch, s.Batch)
+	defer c.pool.wakeWhenDone(ctx)()
 	defer c.ahead.discard()
-	for i := range s.Files {
-		if err := c.cutFile(ctx, i); err != nil {
-			return err
+	c.sizeBatches()
+	for i, taken := 0, 0; i < len(s.Files) && err == nil; i += taken {
+		if c.isBatched(s.Files[i]) {
+			taken, err = c.cutBatch(i)
+		} else {
+			taken, err = 1, c.cutFile(ctx, i)
 		}
 	}
-	if err := c.emitBatch(); err != nil {
-		return err
-	}
-	if !c.emitted && !s.EmptySplits && len(s.Files) > 0 {
+	if err == nil && c.splits == 0 && !s.EmptySplits && len(s.Files) > 0 {
 		// A pipeline runs its commands on no input too: wc -l prints 0.
 		return c.send(&Split{File: s.Files[0], Whole: true, content: &wholeFiles{source: s}})
 	}
-	return nil
+	return err
 }
 
 func (c *splitter) send(split *Split) error {
-	c.emitted = true
+	c.splits++
+	split.progress = &c.source.progress
 	return c.emit(split)
 }
 
 func (c *splitter) cutFile(ctx context.Context, i int) error {
 	f := c.source.Files[i]
-	if c.isBatched(f) {
-		return c.addToBatch(i)
-	}
-	if err := c.emitBatch(); err != nil {
-		return err
+	if c.counts && (f.Path == Stdin || !f.Info.Mode().IsRegular()) { // it can be read only once
+		return c.skipStream()
 	}
 	o, err := c.open(i)
 	if err != nil {
 		return err
 	}
 	defer o.release()
-
-	split := Split{File: f, Kind: o.syntax.Kind, Header: o.syntax.Header.Text}
-	switch {
-	case o.isEmpty() && !c.source.EmptySplits:
+	if o.isEmpty() && !c.source.EmptySplits {
 		return nil
-	case o.snapshot != nil && !o.decoded:
-		return o.blame(c.cutMapped(o, split))
-	case c.goesWhole(o):
+	}
+	if o.snapshot == nil && c.source.Splits > 0 {
+		if err := o.spoolWhole(&spill.Spool{Disk: c.options.Disk, Memory: c.options.Memory / 2}); err != nil {
+			return o.blame(err)
+		}
+	}
+	split, ends := Split{File: f, Kind: o.syntax.Kind, Header: o.syntax.Header.Text}, c.planEnds(o)
+	switch {
+	case o.isMappable():
+		return o.blame(c.cutMapped(o, ends, split))
+	case c.goesWhole(o, len(ends)):
 		split.Length, split.Whole = f.Info.Size(), true
 		split.content = &wholeFiles{source: c.source, files: []File{f}, first: o.placeLines(o.headerLines+1, 0)}
 		return c.send(&split)
+	case c.counts:
+		return c.skipStream()
 	}
 	c.startReadingAhead(ctx, i+1)
-	return o.blame(c.cutStream(ctx, o, split))
+	return o.blame(c.cutStream(ctx, o, ends, split))
 }
 
-// goesWhole reports whether a task is to open and decode a file for itself.
-func (c *splitter) goesWhole(o *opened) bool {
+func (c *splitter) skipStream() error {
+	c.splits, c.skippedStream = c.splits+1, true
+	return nil
+}
+
+// goesWhole reports whether a task is to open and decode a file for itself, given how
+// many splits are planned for it, or 0.
+func (c *splitter) goesWhole(o *opened, planned int) bool {
 	canReopen := o.snapshot != nil && o.Path != Stdin
-	return canReopen && (o.syntax.NewCutter == nil || o.Info.Size() <= c.options.WholeUpTo && !o.isHeavy)
+	return canReopen && (o.syntax.NewCutter == nil || c.needsNoCut(o.File, planned) && !o.isHeavy)
 }
 
-func (c *splitter) isBatched(f File) bool {
-	batch := c.options.Batch
-	return batch.Weight > 0 && f.Path != Stdin && f.Info.Mode().IsRegular() && f.Info.Size() <= batch.MaxFile
-}
-
-func (c *splitter) addToBatch(i int) error {
-	if len(c.batch) == 0 {
-		c.batchStart = i
-	}
-	c.batch = c.source.Files[c.batchStart : i+1]
-	c.batchWeight += c.source.Files[i].Info.Size() + c.options.Batch.Overhead
-	if c.batchWeight < c.options.Batch.Weight {
-		return nil
-	}
-	return c.emitBatch()
-}
-
-func (c *splitter) emitBatch() error {
-	if len(c.batch) == 0 {
-		return nil
-	}
-	split := &Split{File: c.batch[0], Batch: c.batch, content: &wholeFiles{source: c.source, files: c.batch}}
-	for _, f := range c.batch {
-		split.Length += f.Info.Size()
-	}
-	// The first file that has a header gives it to all, which the task holds to it.
-	for i := 0; c.source.SameHeader && i < len(c.batch) && split.Header == nil; i++ {
-		o, err := c.source.open(c.batchStart+i, Decoders{})
-		if err != nil {
-			return err
-		}
-		split.Header = o.syntax.Header.Text
-		o.release()
-		if !o.isEmpty() {
-			break
-		}
-	}
-	c.batch, c.batchWeight = nil, 0
-	return c.send(split)
-}
-
-func (c *splitter) splitSize(fileSize, offset int64) int64 {
-	if c.source.SplitSize != nil {
-		return c.source.SplitSize(fileSize, offset)
-	}
-	return DefaultSplitSize(fileSize, offset)
+func (c *splitter) needsNoCut(compressed File, planned int) bool {
+	return compressed.Info.Size() <= c.options.WholeUpTo || planned == 1 && c.source.SplitSize == nil
 }
 
 // A cutPoint moves through a file, from one place where a cut may fall to a later one.
@@ -187,7 +171,7 @@ func (p cutPoint) endSplit(size int64, boundary syntax.Boundary) error {
 	return err
 }
 
-func (c *splitter) cutMapped(o *opened, template Split) error {
+func (c *splitter) cutMapped(o *opened, ends []int64, template Split) error {
 	file, end := o.snapshot.reader(), max(o.skipped, c.source.Remote.From)
 	var cutter syntax.Cutter
 	point := cutPoint{
@@ -204,7 +188,7 @@ func (c *splitter) cutMapped(o *opened, template Split) error {
 	}
 	for isLast := false; !isLast; {
 		start := end
-		if err := point.endSplit(c.splitSize(file.Size(), start), o.syntax.Boundary); err != nil {
+		if err := point.endSplit(c.splitSize(o, ends, start), o.syntax.Boundary); err != nil {
 			return err
 		}
 		isLast = end == file.Size()
@@ -257,7 +241,7 @@ func readAt(file io.ReaderAt, buffer []byte, at int64) ([]byte, error) {
 	return buffer, nil
 }
 
-func (c *splitter) cutStream(ctx context.Context, o *opened, template Split) error {
+func (c *splitter) cutStream(ctx context.Context, o *opened, ends []int64, template Split) error {
 	var cutter syntax.Cutter
 	if o.syntax.NewCutter != nil {
 		cutter = o.syntax.NewCutter()
@@ -275,9 +259,11 @@ func (c *splitter) cutStream(ctx context.Context, o *opened, template Split) err
 		if err != nil || len(rest) == 0 && q != nil {
 			return cmp.Or(o.verify(), err)
 		}
-		q = &queued{file: o, pool: c.pool, offset: offset, firstLine: line, replay: spill.Spool{Disk: c.options.Replay, Memory: c.options.ReplayMemory}}
-		q.changed.L = &q.mu
-		split, size := template, c.splitSize(UnknownSize, offset)
+		q = &queued{
+			file: o, pool: c.pool, offset: offset, firstLine: line,
+			keeps: c.options.Rereads, disk: c.options.Disk, overflows: c.options.Disk != nil && (c.options.Rereads || c.cutsShares() && cutter != nil),
+		}
+		split, size := template, c.splitSize(o, ends, offset)
 		split.Offset, split.Length, split.Whole, split.content = offset, UnknownSize, cutter == nil, q
 		if len(rest) == 0 {
 			split.Length = 0
@@ -290,6 +276,7 @@ func (c *splitter) cutStream(ctx context.Context, o *opened, template Split) err
 			return err
 		}
 		if err := point.endSplit(size, o.syntax.Boundary); err != nil {
+			q.abandon()
 			return err
 		}
 		q.finish()

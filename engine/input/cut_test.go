@@ -162,17 +162,9 @@ func TestWhichFilesEndTheirLinesInCR(t *testing.T) {
 	}
 }
 
-func TestAppendingMovesNoCut(t *testing.T) {
-	var ends []int64
-	for end := int64(0); end < 3<<30; ends = append(ends, end) {
-		size := DefaultSplitSize(end+1, end)
-		if size != DefaultSplitSize(1<<40, end) {
-			t.Fatalf("the split at %d depends on the file's size", end)
-		}
-		end += size
-	}
-	const workers = 64
-	if last := ends[len(ends)-1] - ends[len(ends)-2]; last > 3<<30/workers/6 {
+func TestTheLastSmallSplitIsShort(t *testing.T) {
+	const size, workers = 3 << 30, 64
+	if last := SmallSplitSize(size); last > size/workers/6 {
 		t.Errorf("the last split of 3 GiB has %d bytes, so %d workers would wait for it", last, workers)
 	}
 }
@@ -193,7 +185,7 @@ func TestReadingAheadChangesNoSplit(t *testing.T) {
 		t.Fatalf("%d splits; %v", len(want), err)
 	}
 	for _, disk := range []spill.Disk{spill.Dir(dir), fullDisk{}} {
-		got, err := readSplits(sourceOf(forCommand, 10_000, files...), CutOptions{ReadAhead: ReadAhead{Files: 3, Disk: disk}})
+		got, err := readSplits(sourceOf(forCommand, 10_000, files...), CutOptions{ReadAhead: ReadAhead{Files: 3}, Disk: disk})
 		if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("with %T: %d splits, want %d; %v", disk, len(got), len(want), err)
 		}

@@ -14,19 +14,14 @@ import (
 // BOM is the byte order mark of UTF-8.
 const BOM = "\xef\xbb\xbf"
 
-// meter returns body for a decoder, counting the file's own bytes as progress.
-func (o *opened) meter() io.Reader {
-	body := o.body
-	if o.decoded {
-		return body
-	}
+// encoded returns body for a decoder, which is to take its place.
+func (o *opened) encoded() io.Reader {
 	o.decoded = true
-	return readerFunc(func(p []byte) (int, error) {
-		n, err := body.Read(p)
-		o.progress.Add(int64(n))
-		return n, err
-	})
+	return o.body
 }
+
+// isMappable reports whether the text is a regular file's own bytes.
+func (o *opened) isMappable() bool { return o.snapshot != nil && !o.decoded }
 
 func (o *opened) decodeUnicode(head []byte) error {
 	switch {
@@ -37,7 +32,7 @@ func (o *opened) decodeUnicode(head []byte) error {
 		return errors.New("this is UTF-32: convert it with iconv -f UTF-32 -t UTF-8")
 	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
 		o.hadBOM = true
-		o.body = &peeker{from: transform.NewReader(o.meter(), unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder())}
+		o.body = &peeker{from: transform.NewReader(o.encoded(), unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder())}
 	}
 	return nil
 }

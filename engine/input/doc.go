@@ -1,9 +1,9 @@
 // Package input finds a job's files, and cuts them into splits: the shares of
 // its map tasks.
 //
-// Where a cut falls depends on that file and the split size alone, never on other
-// files, the number of cores or the size of a read. So a job gives the same bytes on
-// every machine, even if its mapper's output depends on where its input starts.
+// Where a cut falls depends on the input and the [CutOptions], never on the clock or the
+// size of a read. So a rerun gives the same bytes, even if its mapper's output depends on
+// where its input starts.
 //
 // Start with [List], put the files in a [Source], and call [Source.Cut]. A regular
 // file is mapped into memory, and is cut without being read. A pipe or a compressed

@@ -40,7 +40,7 @@ func (o *opened) decodeMacLines() error {
 	// A quote that stays open has hidden the LFs of ordinary text.
 	endsInQuotes := atEnd && trial.inQuotes
 	if trial.lines > 0 && !endsInQuotes && (trial.quotedLFs == 0 || trial.lines > 1) {
-		o.body = &peeker{from: &macLines{from: o.meter()}}
+		o.body = &peeker{from: &macLines{from: o.encoded()}}
 	}
 	return nil
 }

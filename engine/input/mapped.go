@@ -76,6 +76,7 @@ func scanMemory(memory []byte, lead int, offset int64, format record.Format, sin
 	_ = unix.Madvise(memory, unix.MADV_SEQUENTIAL) // advice only
 	evicted := 0
 	return record.Scan(memory[lead:], offset, format, record.SinkFunc(func(b *sortx.Block) error {
+		b.IsMapped = true
 		err := sink.Put(b)
 		if done := (lead + int(b.Offset-offset) + len(b.Data)) &^ (evictStep - 1); done > evicted {
 			offheap.Evict(memory[evicted:done])

@@ -19,7 +19,6 @@ type opened struct {
 	syntax   syntax.Syntax
 	handle   *os.File
 	users    atomic.Int32
-	progress *atomic.Int64
 	snapshot *snapshot // nil unless it is a regular file
 
 	body     *peeker // the decoded bytes after the header
@@ -38,8 +37,8 @@ type opened struct {
 	lines       lineIndex
 }
 
-func (s *Source) openUnchecked(f File, decoders Decoders, progress *atomic.Int64) (_ *opened, err error) {
-	o := &opened{File: f, decoding: s.Decoding, syntax: syntax.Lines, handle: os.Stdin, decoders: decoders, progress: progress}
+func (s *Source) openUnchecked(f File, decoders Decoders) (_ *opened, err error) {
+	o := &opened{File: f, decoding: s.Decoding, syntax: syntax.Lines, handle: os.Stdin, decoders: decoders}
 	if f.Path != Stdin {
 		if o.handle, err = s.Remote.open(&o.File); err != nil {
 			return nil, f.blame(err)

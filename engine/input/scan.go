@@ -36,10 +36,10 @@ type SkipFunc func(*BadRecord) error
 
 // A scanRequest says where records go.
 type scanRequest struct {
-	sink       record.Sink
-	skip       SkipFunc     // or nil
-	giants     *record.Pass // or nil
-	isProgress bool         // unset for a split that is read again
+	sink   record.Sink
+	skip   SkipFunc       // or nil
+	giants *record.Pass   // or nil
+	onRead func(size int) // is told of each block
 }
 
 // A fileScan applies a file's syntax to its blocks, and keeps count of their lines.
@@ -79,9 +79,7 @@ func (o *opened) scanWith(ctx context.Context, firstLine func() int64, request s
 
 func (s *fileScan) put(b *sortx.Block, next record.Sink) error {
 	o := s.file
-	if !o.decoded && s.isProgress {
-		o.progress.Add(int64(len(b.Data)))
-	}
+	s.onRead(len(b.Data))
 	if unended := !b.Packed; unended && o.syntax.CR == syntax.CRIsKept && o.endsCR && !bytes.HasSuffix(b.Data, []byte("\r")) {
 		b = &sortx.Block{Data: slices.Concat(b.Data, []byte("\r")), Offset: b.Offset}
 		b.End(0)

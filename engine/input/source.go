@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"linemill/codec"
 	"linemill/engine/record"
 	"linemill/engine/syntax"
 )
@@ -19,10 +20,11 @@ type Source struct {
 	Decoding Decoding
 	// Syntax decides how a file is read, once it is decoded; nil is [syntax.Lines].
 	Syntax func(File, syntax.Text) (syntax.Syntax, error)
-	// SplitSize returns the size of the split that starts at an offset, in a file of
-	// the given size or of UnknownSize; nil is [DefaultSplitSize].
-	SplitSize func(fileSize, offset int64) int64
-
+	// SplitSize, if not nil, returns the size of a file's next split, given the file's size
+	// or UnknownSize, and the size that the split would usually have.
+	SplitSize func(fileSize, usual int64) int64
+	// Splits, if not 0, is into how many equal shares the input is cut, however small it is.
+	Splits int
 	// EmptySplits gives an empty file a split, too.
 	EmptySplits bool
 	// Batch says which files may share a split.
@@ -36,6 +38,10 @@ type Source struct {
 
 	opened   []*opened // by Head
 	progress atomic.Int64
+
+	sizing     sync.Once
+	textSize   int64
+	expansions map[codec.Codec]float64 // bytes of text for each byte of a file so named
 
 	mu    sync.Mutex
 	first *Head
@@ -57,7 +63,7 @@ type Decoding struct {
 // Clone returns a source of the same input, which can be cut once more.
 func (s *Source) Clone() *Source {
 	return &Source{
-		Files: s.Files, Decoding: s.Decoding, Syntax: s.Syntax, SplitSize: s.SplitSize,
+		Files: s.Files, Decoding: s.Decoding, Syntax: s.Syntax, SplitSize: s.SplitSize, Splits: s.Splits,
 		EmptySplits: s.EmptySplits, Batch: s.Batch, HasHeaders: s.HasHeaders, SameHeader: s.SameHeader, Remote: s.Remote,
 	}
 }
@@ -113,7 +119,7 @@ func (s *Source) Size() (size int64) {
 	return size
 }
 
-// Progress returns about how many of those bytes have been read.
+// Progress returns how many bytes of text the tasks have taken, of [Source.TextSize].
 func (s *Source) Progress() int64 { return s.progress.Load() }
 
 // ScanFile reads the i'th file on the caller's goroutine, for work that needs no splits.
@@ -123,14 +129,14 @@ func (s *Source) ScanFile(ctx context.Context, i int, sink record.Sink) error {
 		return err
 	}
 	defer o.release()
-	return o.scanWhole(ctx, scanRequest{sink: sink, isProgress: true})
+	return o.scanWhole(ctx, scanRequest{sink: sink, onRead: func(size int) { s.progress.Add(int64(size)) }})
 }
 
 func (s *Source) open(i int, decoders Decoders) (*opened, error) {
 	if i < len(s.opened) && s.opened[i] != nil {
 		return s.opened[i], nil
 	}
-	o, err := s.openUnchecked(s.Files[i], decoders, &s.progress)
+	o, err := s.openUnchecked(s.Files[i], decoders)
 	if err != nil {
 		return nil, err
 	}

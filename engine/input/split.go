@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"sync/atomic"
 
 	"linemill/engine/record"
 	"linemill/engine/syntax"
@@ -27,8 +28,10 @@ type Split struct {
 	// Giants, if not nil, is what Scan waits for before it reads a giant record.
 	Giants *record.Pass
 
-	content   content
-	isScanned bool
+	content content
+	// Of its bytes, so many were seen by any scan, and so many are in the source's progress.
+	seen, counted int64
+	progress      *atomic.Int64
 }
 
 // content is one of the ways in which a split's bytes are had.
@@ -52,11 +55,31 @@ type Place struct {
 // [*record.Error] goes to skip, or if that is nil, ends the scan as a [*BadRecord].
 //
 // Scan may be called again, unless the split is from a stream and
-// [CutOptions.Replay] is unset.
+// [CutOptions.Rereads] is unset.
 func (s *Split) Scan(ctx context.Context, sink record.Sink, skip SkipFunc) error {
-	isFirst := !s.isScanned
-	s.isScanned = true
-	return s.content.scan(ctx, scanRequest{sink: sink, skip: skip, giants: s.Giants, isProgress: isFirst})
+	return s.scan(ctx, sink, skip, true)
+}
+
+// Survey is a Scan that is no work on the split, and so no progress.
+func (s *Split) Survey(ctx context.Context, sink record.Sink, skip SkipFunc) error {
+	return s.scan(ctx, sink, skip, false)
+}
+
+func (s *Split) scan(ctx context.Context, sink record.Sink, skip SkipFunc, isProgress bool) error {
+	var read int64
+	return s.content.scan(ctx, scanRequest{sink: sink, skip: skip, giants: s.Giants, onRead: func(size int) {
+		read += int64(size)
+		if s.seen = max(s.seen, read); isProgress {
+			s.countUpTo(read)
+		}
+	}})
+}
+
+func (s *Split) countUpTo(read int64) {
+	if read > s.counted {
+		s.progress.Add(read - s.counted)
+		s.counted = read
+	}
 }
 
 // Verify returns an error if the file has changed under what Scan handed out.
@@ -67,7 +90,7 @@ func (s *Split) Verify() error { return s.content.verify() }
 // Only the checksum at its end shows whether what was handed out was right.
 func (s *Split) CheckUnread(ctx context.Context) error {
 	if w, ok := s.content.(*wholeFiles); ok && !w.isRead {
-		return w.scan(ctx, scanRequest{sink: record.Discard, giants: s.Giants})
+		return s.Survey(ctx, record.Discard, nil)
 	}
 	return nil // all of a stream is read as it is cut
 }
@@ -82,44 +105,7 @@ func (s *Split) MayGrow() bool {
 func (s *Split) Place() Place { return s.content.place() }
 
 // Close releases the split.
-func (s *Split) Close() { s.content.close() }
-
-const (
-	// WholeSize is the size up to which a file is not worth several processes.
-	WholeSize = 8 << 20
-
-	// A later split is this share of what lies before it, between the two sizes. So
-	// the last split of any file is short beside what each of 64 workers has done.
-	splitShare         = 512
-	minSplit, maxSplit = 4 << 20, 64 << 20
-
-	// The splits of a stream must wait in memory, so they do not grow.
-	streamSplit = 6 << 20
-
-	// UnknownSize is the size of a pipe, or of a compressed file's content.
-	UnknownSize = -1
-)
-
-// DefaultSplitSize goes by the offset, and not by the file's size. So appending to a
-// file moves none of its cuts, and the work on its earlier splits can be kept.
-func DefaultSplitSize(fileSize, offset int64) int64 {
-	switch {
-	case fileSize == UnknownSize:
-		return streamSplit
-	case offset < WholeSize:
-		return WholeSize
-	}
-	return min(max(offset/splitShare, minSplit), maxSplit)
+func (s *Split) Close() {
+	s.countUpTo(s.seen)
+	s.content.close()
 }
-
-// A Batch puts small files that follow each other in one split. The zero value does not.
-type Batch struct {
-	// Files of up to MaxFile bytes are gathered until they weigh Weight. Each weighs
-	// its size, and Overhead for being opened.
-	MaxFile, Weight, Overhead int64
-}
-
-const maxBatched = 1 << 20
-
-// SmallFiles batches files of up to a megabyte, 256 at the most.
-var SmallFiles = Batch{MaxFile: maxBatched, Weight: minSplit, Overhead: minSplit / 256}

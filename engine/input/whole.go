@@ -2,7 +2,6 @@ package input
 
 import (
 	"context"
-	"sync/atomic"
 )
 
 // wholeFiles are read by the task itself, one after another, from the start each
@@ -15,12 +14,8 @@ type wholeFiles struct {
 }
 
 func (w *wholeFiles) scan(ctx context.Context, request scanRequest) error {
-	progress := &w.source.progress
-	if !request.isProgress {
-		progress = new(atomic.Int64)
-	}
 	for _, f := range w.files {
-		o, err := w.source.openUnchecked(f, Decoders{}, progress)
+		o, err := w.source.openUnchecked(f, Decoders{})
 		if err != nil {
 			return err
 		}

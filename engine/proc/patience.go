@@ -92,3 +92,8 @@ func (r *running) inputProgress() (read int64, isStarved bool) {
 	read, hasMore := r.stdin.consumed(input)
 	return read, !hasMore && !r.fed.Load()
 }
+
+func (r *running) unread() int64 {
+	read, _ := r.inputProgress()
+	return r.stdin.moved.Load() - read
+}

@@ -102,10 +102,16 @@ func (p *pipe) Read(into []byte) (int, error) {
 	}
 }
 
-func (p *pipe) Write(data []byte) (done int, err error) {
+func (p *pipe) Write(data []byte) (int, error) { return p.send(data, unix.Write) }
+
+// Borrow is Write for bytes that never change. Copying a file into a pipe costs as much
+// as grep takes to search it.
+func (p *pipe) Borrow(data []byte) (int, error) { return p.send(data, lendPages) }
+
+func (p *pipe) send(data []byte, write func(fd int, data []byte) (int, error)) (done int, err error) {
 	for done < len(data) {
 		p.mu.Lock()
-		n, err := unix.Write(int(p.fd), data[done:min(len(data), done+1<<30)])
+		n, err := write(int(p.fd), data[done:min(len(data), done+1<<30)])
 		n = max(n, 0)
 		p.count(n)
 		p.mu.Unlock()

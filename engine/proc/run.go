@@ -79,6 +79,8 @@ func (s *Supervisor) Run(ctx context.Context, task Task) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer context.AfterFunc(r.ctx, r.stop)()
+	s.running.Store(r, nil)
+	defer s.running.Delete(r)
 
 	var streams sync.WaitGroup
 	feedCtx, stopFeed := context.WithCancel(r.ctx)
@@ -187,6 +189,8 @@ func (r *running) closeAll() {
 			p.close()
 		}
 	}
+	r.inputMu.Lock()
+	defer r.inputMu.Unlock()
 	for _, p := range r.processes {
 		p.input.close()
 	}

@@ -23,6 +23,8 @@ type Supervisor struct {
 	jobTag   string       // the start of every task's tag
 	tasks    int          // how many have started
 	environ  []string     // of this process
+
+	running sync.Map // its keys are the *running tasks
 }
 
 // Pause stops all commands until [Supervisor.Resume]. They are in process groups
@@ -36,6 +38,14 @@ func (s *Supervisor) Pause() {
 func (s *Supervisor) Resume() {
 	s.signalAll(syscall.SIGCONT)
 	s.pausing.Unlock()
+}
+
+// Unread returns how many bytes the running commands were fed, and have yet to read.
+func (s *Supervisor) Unread() (unread int64) {
+	for task := range s.running.Range {
+		unread += task.(*running).unread()
+	}
+	return unread
 }
 
 // Close kills what tasks have left in the background, and ends the watchdog. No

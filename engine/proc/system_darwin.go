@@ -44,3 +44,6 @@ func environmentOf(pid int) []byte {
 
 // listTagged is shell code that prints the processes whose tag starts with $1.
 const listTagged = `ps -axEww -o pid= -o command= | awk -v tag="$1" 'index($0, "` + tagVariable + `=" tag) { print $1 }'`
+
+// lendPages copies data: macOS has no way to put a reference in a pipe.
+func lendPages(fd int, data []byte) (int, error) { return unix.Write(fd, data) }

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"errors"
 	"os"
 	"strconv"
 
@@ -58,3 +59,15 @@ func environmentOf(pid int) []byte {
 
 // listTagged is shell code that prints the processes whose tag starts with $1.
 const listTagged = `grep -lsF "` + tagVariable + `=$1" /proc/[0-9]*/environ | cut -d/ -f3`
+
+// lendPages puts references to the pages of data in a pipe. Where a sandbox forbids that,
+// it copies them.
+func lendPages(fd int, data []byte) (int, error) {
+	pages := []unix.Iovec{{Base: &data[0]}}
+	pages[0].SetLen(len(data))
+	n, err := unix.Vmsplice(fd, pages, unix.SPLICE_F_NONBLOCK)
+	if err != nil && !errors.Is(err, unix.EAGAIN) {
+		return unix.Write(fd, data)
+	}
+	return n, err
+}

@@ -16,7 +16,7 @@ type Writer struct {
 // Put implements [Sink].
 func (w *Writer) Put(b *sortx.Block) (err error) {
 	if b.Packed && len(w.Terminator) == 1 {
-		return w.write(b.Data)
+		return WriteData(w.To, b)
 	}
 	w.joined = w.joined[:0]
 	for i := range b.Spans {
@@ -39,6 +39,22 @@ func (w *Writer) Put(b *sortx.Block) (err error) {
 func (w *Writer) write(p []byte) (err error) {
 	if len(p) > 0 {
 		_, err = w.To.Write(p)
+	}
+	return err
+}
+
+// A Borrower is a writer that can take a reference to bytes in place of a copy.
+type Borrower interface {
+	// Borrow is Write for bytes that never change.
+	Borrow([]byte) (int, error)
+}
+
+// WriteData writes a block's bytes as they are, without a copy if both sides allow that.
+func WriteData(w io.Writer, b *sortx.Block) (err error) {
+	if borrower, ok := w.(Borrower); ok && b.IsMapped {
+		_, err = borrower.Borrow(b.Data)
+	} else if len(b.Data) > 0 {
+		_, err = w.Write(b.Data)
 	}
 	return err
 }

@@ -16,7 +16,7 @@ import (
 func (p *Plan) reserveNumbers(source *input.Source) {
 	splitSize := source.SplitSize
 	if splitSize == nil {
-		splitSize = input.DefaultSplitSize
+		splitSize = func(_, usual int64) int64 { return usual }
 	}
 	for i := range p.Files {
 		f := &p.Files[i]
@@ -25,7 +25,7 @@ func (p *Plan) reserveNumbers(source *input.Source) {
 		case f.IsShared: // one for each stretch
 			f.Numbers = int((f.Size-1)/p.TaskSize) + 1
 		case f.Size > 0:
-			for offset := int64(0); offset < f.Size; offset += splitSize(f.Size, offset) {
+			for offset := int64(0); offset < f.Size; offset += splitSize(f.Size, input.SmallSplitSize(offset)) {
 				f.Numbers++
 			}
 		case syntax.IsNamedCompressed(f.Name), i == 0 && !p.HasText: // it is an error, or the one split of no input

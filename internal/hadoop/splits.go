@@ -5,13 +5,16 @@ package hadoop
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
-	"slices"
 
 	"linemill/codec"
+	"linemill/engine"
 	"linemill/engine/input"
+	"linemill/engine/output"
 	"linemill/engine/syntax"
 	"linemill/internal/hadoop/dfs"
+	"linemill/internal/observe/progress"
 )
 
 // wholeBelow is the block size of Hadoop's local mode, under which it cuts no file.
@@ -47,8 +50,8 @@ func (r *reader) list(fs *dfs.FS, patterns []string) (inputs, error) {
 
 // splitSize follows Hadoop's rule where the job has set its terms, and else run's.
 // split.maxsize is no such term: only CombineTextInputFormat reads it.
-func (r *reader) splitSize(size, offset, allBytes int64) int64 {
-	split := cmp.Or(r.block, input.DefaultSplitSize(size, offset))
+func (r *reader) splitSize(size, usual, allBytes int64) int64 {
+	split := cmp.Or(r.block, usual)
 	if r.block == 0 && size != input.UnknownSize && size < wholeBelow {
 		split = wholeBelow
 	}
@@ -71,13 +74,13 @@ func (r *reader) syntax(f input.File, splitSize int64) syntax.Syntax {
 }
 
 func (r *reader) syntaxIn(in inputs, f input.File) syntax.Syntax {
-	return r.syntax(f, r.splitSize(f.Info.Size(), 0, in.bytes))
+	return r.syntax(f, r.splitSize(f.Info.Size(), input.WholeSize, in.bytes))
 }
 
 func (r *reader) source(in inputs) *input.Source {
 	source := &input.Source{
 		Files: in.files, Decoding: input.Decoding{CodecBySuffix: true}, EmptySplits: true,
-		SplitSize: func(size, offset int64) int64 { return r.splitSize(size, offset, in.bytes) },
+		SplitSize: func(size, usual int64) int64 { return r.splitSize(size, usual, in.bytes) },
 		Syntax:    func(f input.File, _ syntax.Text) (syntax.Syntax, error) { return r.syntaxIn(in, f), nil },
 	}
 	if r.class == combineInput {
@@ -89,17 +92,21 @@ func (r *reader) source(in inputs) *input.Source {
 
 // countTasks cuts the input ahead of time. It would take a whole pass to count the
 // splits of a large bzip2 file, so that counts as one.
-func (r *reader) countTasks(ctx context.Context, in inputs) (tasks int) {
-	source := r.source(in)
-	if r.class != combineInput { // a file that stays whole need not be opened
-		source.Files = slices.DeleteFunc(slices.Clone(in.files), func(f input.File) bool { return r.syntaxIn(in, f).NewCutter == nil })
-		tasks = len(in.files) - len(source.Files)
+func (s *submission) countTasks(ctx context.Context) (tasks int) {
+	job := s.job(nil)
+	job.Output = new(output.Stream)
+	if plan, err := engine.NewPlan(job); err == nil { // the job itself will meet any error, and report it
+		tasks, _, _ = plan.MapTasks(ctx)
 	}
-	// The job itself will meet any error, and report it.
-	_ = source.Cut(ctx, input.CutOptions{Memory: 1 << 20, WholeUpTo: math.MaxInt64}, func(split *input.Split) error {
-		tasks++
-		split.Close()
-		return ctx.Err()
-	})
 	return tasks
+}
+
+// speedups are the options that a slow mapper may want, unless the job has set its splits.
+func (r *reader) speedups() (speedups progress.Speedups) {
+	if r.class == textInput && r.maps == 0 && r.block == 0 && r.minSplit == 0 {
+		speedups.Splits = func(n int, _ syntax.Kind) string {
+			return fmt.Sprintf("-D mapreduce.job.maps=%d before the other options", n)
+		}
+	}
+	return speedups
 }

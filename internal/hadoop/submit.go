@@ -182,7 +182,7 @@ func (s *submission) run(ctx context.Context) error {
 		job := s.job(out.Scratch)
 		job.Output, job.OnSkipped = out, out.saveRejects
 		journal.id, job.Observe = s.id, journal.observe
-		return observe.Job{Job: job, Lens: s.lens()}, nil
+		return observe.Job{Job: job, Lens: s.lens(), Speedups: s.reader.speedups()}, nil
 	}))
 	if errors.Is(err, output.ErrExists) {
 		err = launch.WithStatus(err, refusedStatus)

@@ -43,7 +43,7 @@ func (s *submission) describeJob(ctx context.Context) {
 		"mapreduce.output.fileoutputformat.outputdir": s.output.URI(),
 	}
 	if len(s.commands) > 0 {
-		s.properties["mapreduce.job.maps"] = strconv.Itoa(s.reader.countTasks(ctx, s.inputs))
+		s.properties["mapreduce.job.maps"] = strconv.Itoa(s.countTasks(ctx))
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"linemill/internal/command/launch"
 	"linemill/internal/observe/check"
 	"linemill/internal/observe/profile"
+	"linemill/internal/observe/progress"
 	"linemill/internal/observe/show"
 )
 
@@ -38,8 +39,9 @@ type Request struct {
 // A Job is the engine's, and what its observers need to know besides.
 type Job struct {
 	engine.Job
-	Lens  show.Lens
-	Check check.Options
+	Lens     show.Lens
+	Check    check.Options
+	Speedups progress.Speedups
 	// Cache, if not nil, says what the job's keeper has done.
 	Cache func() profile.Cache
 }

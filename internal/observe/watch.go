@@ -35,6 +35,7 @@ type watch struct {
 	commands []string // and all other text of the job in which a secret may stand
 	redactor *redact.Redactor
 	cache    func() profile.Cache // or nil
+	speedups progress.Speedups
 
 	// An interrupted job may go on emitting events after launch.Run has returned.
 	mu        sync.Mutex
@@ -89,7 +90,7 @@ func (w *watch) build(id string) (Job, error) {
 	if p := job.Partitioner; p != nil && p.Command != nil {
 		w.learnSecrets(p.Command.Text)
 	}
-	w.cache = job.Cache
+	w.cache, w.speedups = job.Cache, job.Speedups
 	for _, f := range w.files {
 		if err := f.claim(job.Files()); err != nil {
 			return Job{}, err
@@ -105,7 +106,7 @@ func (w *watch) run(ctx context.Context, job engine.Job, lens show.Lens) (*engin
 		w.explainer = explain.New(lens)
 	}
 	observeFirst(&job, w.observe)
-	w.bar = w.addBar(&job)
+	w.bar = w.addBar(&job, w.speedups)
 	// The summary names a hot key only if a reducer command had to read it all.
 	showsKeys := w.Report != "" || w.bar != nil && job.Reduce.Command != nil
 	if showsKeys && lens.Key != nil && job.Reducers > 0 {
@@ -121,7 +122,7 @@ func (w *watch) runVariation(ctx context.Context, job engine.Job) (*engine.Resul
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	if bar := w.addBar(&job); bar != nil {
+	if bar := w.addBar(&job, progress.Speedups{}); bar != nil {
 		defer bar.Stop()
 	}
 	return launch.Run(ctx, job)
@@ -139,13 +140,13 @@ func observeFirst(job *engine.Job, first func(engine.Event)) {
 }
 
 // addBar gives the job a bar, if it has a screen that nobody types its input on.
-func (w *watch) addBar(job *engine.Job) *progress.Bar {
+func (w *watch) addBar(job *engine.Job, speedups progress.Speedups) *progress.Bar {
 	terminal := progress.TerminalOf(w.Stderr)
 	isTyped := func(f input.File) bool { return f.Path == input.Stdin && progress.TerminalOf(os.Stdin) != nil }
 	if w.Quiet || terminal == nil || slices.ContainsFunc(job.Files(), isTyped) {
 		return nil
 	}
-	bar := progress.NewBar(terminal)
+	bar := progress.NewBar(terminal, speedups)
 	observeFirst(job, bar.Observe)
 	if stream, ok := job.Output.(*output.Stream); ok && !w.Check {
 		stream.To = bar.Guard(stream.To)

@@ -77,6 +77,7 @@ type options struct {
 	raw, batchFiles bool
 	splitBy         syntax.SplitBy
 	splitSize       int64
+	splits          int
 
 	output           string
 	overwrite, named bool
@@ -98,8 +99,12 @@ type options struct {
 	flags *pflag.FlagSet
 }
 
-// maxAttempts is more than any failure that passes would need.
-const maxAttempts = 1000
+const (
+	// maxAttempts is more than any failure that passes would need.
+	maxAttempts = 1000
+	// maxSplits keeps the list of a file's cuts small.
+	maxSplits = 1_000_000
+)
 
 // Command returns the run command.
 func Command() *cobra.Command {
@@ -186,7 +191,12 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 		o.splitBy, err = syntax.ParseSplitBy(text)
 		return err
 	}}, "split-by", "cut input only at a `PLACE`: line, csv, paragraph, '^REGEX' (before such a line), N (every N lines) or file (nowhere)")
-	f.BoolVar(&o.batchFiles, "batch-files", false, "give one mapper many small files, and no $LINEMILL_INPUT")
+	f.Var(launch.CountValue(&o.splits, 1, maxSplits), "splits", "share the input, however small, among `N` mappers")
+	f.Var(&launch.Value{Parse: func(text string) (err error) {
+		o.splitSize, err = launch.ParseSize(text)
+		return err
+	}}, "split-size", "give each mapper about `SIZE` bytes, on any machine (default: an equal share for each worker)")
+	f.BoolVar(&o.batchFiles, "batch-files", false, "give one mapper many files, and no $LINEMILL_INPUT")
 
 	f.VarP(once(&o.output), "output", "o", "write part files and _SUCCESS to `DIR`, not to standard output")
 	f.Var(&launch.Value{Parse: func(text string) error {
@@ -216,10 +226,6 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	f.BoolVar(&o.dryRun, "dry-run", false, "print the plan, or for a cluster the command, and run nothing")
 	o.cluster.addFlags(f)
 	launch.AddTuningFlags(f, &o.tuning, true)
-	f.Var(&launch.Value{Parse: func(text string) (err error) {
-		o.splitSize, err = launch.ParseSize(text)
-		return err
-	}}, "split-size", "give each map task about `SIZE` bytes (default: 4M to 64M)")
 }
 
 func (o *options) setReducers(text string) (err error) {
@@ -256,6 +262,8 @@ func (o *options) check() error {
 		return launch.Usagef("--map-writes-header needs a mapper command")
 	case o.batchFiles && (o.splitBy.Place == syntax.Nowhere || strings.Contains(o.mapper, "LINEMILL_INPUT")):
 		return launch.Usagef("--batch-files gives one mapper many files, so it does not go with --split-by file or $LINEMILL_INPUT")
+	case o.splits > 0 && (o.splitSize > 0 || o.splitBy.Place == syntax.Nowhere):
+		return launch.Usagef("--splits cannot be used with --split-size or --split-by file; drop one of them")
 	case o.table.CSV && o.hasMapCommand():
 		return launch.Usagef("--csv is for jobs with no mapper command; to cut a mapper's input between CSV records, use --split-by csv")
 	case o.faults.FindBadRecord && !o.hasMapCommand():

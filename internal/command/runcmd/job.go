@@ -34,7 +34,7 @@ func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
 	case o.cluster.isAsked():
 		return o.runOnCluster(ctx, stdout, stderr)
 	case o.dryRun:
-		return o.printPlan(stdout, stderr)
+		return o.printPlan(ctx, stdout, stderr)
 	case o.watching.Check && (len(o.inputs) == 0 || slices.Contains(o.inputs, input.Stdin)):
 		if err := check.KeepStdin(o.tuning.Disk); err != nil {
 			return err
@@ -57,14 +57,21 @@ func (o *options) about() profile.About {
 	return profile.About{Command: "run", Name: o.name, Inputs: o.inputs, Output: o.output, Mapper: o.mapper, Combiner: o.combiner, Reducer: o.reducer}
 }
 
-func (o *options) printPlan(stdout, stderr io.Writer) error {
+func (o *options) printPlan(ctx context.Context, stdout, stderr io.Writer) error {
 	job, err := o.job(stdout, stderr)
 	if err != nil {
 		return err
 	}
 	plan, err := engine.NewPlan(job.Job)
+	if err != nil {
+		return err
+	}
+	mapTasks, isExact, err := plan.MapTasks(ctx)
+	if !isExact {
+		mapTasks = 0
+	}
 	if err == nil {
-		_, err = io.WriteString(stdout, explain.Plan(plan, o.about()))
+		_, err = io.WriteString(stdout, explain.Plan(plan, mapTasks, o.about()))
 	}
 	return err
 }
@@ -106,7 +113,7 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 		job.Output = dir
 	}
 	job.OnSkipped = func(bad engine.Skipped) error { return o.saveRejects(bad, dir, files, stderr) }
-	built := observe.Job{Job: job, Lens: o.newLens(&job, c), Check: o.checkOptions(reading)}
+	built := observe.Job{Job: job, Lens: o.newLens(&job, c), Check: o.checkOptions(reading), Speedups: o.speedups()}
 	if o.cache.isAsked {
 		o.addCache(&built, c, stdout, stderr)
 	}

@@ -12,6 +12,7 @@ import (
 	"linemill/engine/syntax"
 	"linemill/internal/command/launch"
 	"linemill/internal/observe/check"
+	"linemill/internal/observe/progress"
 	"linemill/internal/observe/show"
 	"linemill/sortx"
 )
@@ -64,9 +65,29 @@ func (o *options) checkOptions(reading syntax.Options) check.Options {
 	reading.CutsTables = true // a cluster would cut a table that only its name keeps whole here
 	options := check.Options{Syntax: launch.Detector(reading), SplitAdvice: "--header gives every mapper the file's header, and --split-by file keeps files whole"}
 	options.OffersSharedReducer = true
-	options.OffersBatches = o.hasMapCommand() && o.splitBy.Place != syntax.Nowhere && !strings.Contains(o.mapper, "LINEMILL_INPUT")
+	options.OffersBatches = o.mayBatchFiles()
 	if o.table.Header {
 		options.SplitAdvice = "--split-by file keeps files whole"
 	}
 	return options
+}
+
+func (o *options) mayBatchFiles() bool {
+	return o.hasMapCommand() && o.splitBy.Place != syntax.Nowhere && !strings.Contains(o.mapper, "LINEMILL_INPUT")
+}
+
+// speedups offers no flag that the user has ruled out.
+func (o *options) speedups() (speedups progress.Speedups) {
+	if o.hasMapCommand() && o.splits == 0 && o.splitSize == 0 && o.splitBy.Place != syntax.Nowhere {
+		speedups.Splits = func(n int, kind syntax.Kind) string {
+			if kind != syntax.Plain {
+				return fmt.Sprintf("--splits %d and %s", n, launch.CutFlag(kind))
+			}
+			return fmt.Sprint("--splits ", n)
+		}
+	}
+	if o.mayBatchFiles() && !o.batchFiles {
+		speedups.Batches = "--batch-files"
+	}
+	return speedups
 }

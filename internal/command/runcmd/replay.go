@@ -111,7 +111,7 @@ func (o *options) jobWithReducer(partition int, reducer string) string {
 	}
 	line := "linemill run" + o.typed("map", "combine", "reducers", "partitioner", "separator", "key", "stable",
 		"header", "header-prefix", "map-writes-header",
-		"csv", "decimal-comma", "raw", "batch-files", "split-by", "split-size", "skip-bad-lines") + " --reduce " + proc.Quote(reducer)
+		"csv", "decimal-comma", "raw", "batch-files", "split-by", "split-size", "splits", "workers", "memory", "skip-bad-lines") + " --reduce " + proc.Quote(reducer)
 	if len(o.inputs) > 0 {
 		line += " --"
 	}

@@ -60,8 +60,9 @@ func (o *options) newSource(files []input.File, options syntax.Options) *input.S
 	source := launch.NewSource(files, decoding, options)
 	// A name means one column only if all files have it in the same place, and a batch has one header.
 	source.SameHeader = options.Names != nil || o.batchFiles && o.table.Header
+	source.Splits = o.splits
 	if o.batchFiles {
-		source.Batch = input.SmallFiles
+		source.Batch = input.AllFiles
 	}
 	if o.splitSize > 0 {
 		source.SplitSize = func(_, _ int64) int64 { return o.splitSize }
@@ -80,6 +81,8 @@ func (o *options) hintAtCuts(stderr io.Writer) func(engine.Task) {
 		}
 		if o.splitSize > 0 {
 			large = o.splitSize
+		} else if o.splits > 1 {
+			large = 0
 		}
 		if syntax.IsNamedCompressed(split.File.Path) {
 			large /= 4

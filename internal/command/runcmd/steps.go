@@ -82,7 +82,7 @@ func (c *columns) skipsBlankRows() bool {
 }
 
 func (o *options) shuffle(c *columns) engine.Shuffle {
-	shuffle := engine.Shuffle{Format: record.Lines, Reducers: o.reducers, SharesReducer: o.sharesReducer}
+	shuffle := engine.Shuffle{Format: record.Lines, Reducers: o.reducers, SharesReducer: o.sharesReducer, FixedRanges: o.splitSize > 0}
 	if c.fields.Syntax == keys.CSV {
 		shuffle.Format = record.CSV(c.fields.Separator)
 	}

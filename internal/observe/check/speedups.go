@@ -26,7 +26,7 @@ func (c *checker) speedups() (all []speedup) {
 		all = append(all, speedup{
 			variation: variation{
 				name: "-n auto", cause: "the reducer needs to see all keys", isOrdered: true,
-				change: func(job *engine.Job) { job.SharesReducer = true },
+				change: func(job *engine.Job) { job.SharesReducer, job.FixedRanges = true, true },
 			},
 			hadEffect: func(o outcome) bool { return o.reduceTasks > 1 },
 			needs:     "more keys",
@@ -36,7 +36,7 @@ func (c *checker) speedups() (all []speedup) {
 		all = append(all, speedup{
 			variation: variation{name: "--batch-files", cause: "the mapper needs each file by itself", change: batchAll},
 			hadEffect: func(o outcome) bool { return o.sharedTasks },
-			needs:     "small files",
+			needs:     "files that fit one split",
 		})
 	}
 	return all

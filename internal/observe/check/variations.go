@@ -74,13 +74,20 @@ func (c *checker) varyCombiner() (before, after []variation) {
 
 // varySharing comes first, since the ranges of a shared reducer move with the splits.
 func (c *checker) varySharing() []variation {
-	if c.given.reduceTasks < 2 || !c.job.SharesReducer {
+	if !c.job.SharesReducer {
 		return nil
 	}
-	return []variation{{
+	all := []variation{{
 		name: "one reducer for all keys", topic: ofReducers, cause: sharedCause, isOrdered: true,
 		change: func(job *engine.Job) { job.SharesReducer = false },
 	}}
+	if !c.job.FixedRanges {
+		all = append(all, variation{
+			name: "the ranges of keys of a larger machine", topic: ofReducers, cause: sharedCause, isOrdered: true,
+			change: func(job *engine.Job) { job.FixedRanges = true },
+		})
+	}
+	return all
 }
 
 func (c *checker) batchesFiles() bool {
@@ -98,7 +105,7 @@ func (c *checker) varyBatches() (all []variation) {
 		all = append(all, variation{name: "one mapper for each whole file", topic: ofSplits, cause: cause, cuts: true, change: keepWhole})
 	}
 	if c.given.sharedTasks && c.given.MapTasks > 1 && c.batchesFiles() {
-		all = append(all, variation{name: "one mapper for all small files", topic: ofSplits, cause: batchesCause, cuts: true, change: batchAll})
+		all = append(all, variation{name: "as many files as may share one mapper", topic: ofSplits, cause: batchesCause, cuts: true, change: batchAll})
 	}
 	return all
 }
@@ -113,7 +120,7 @@ func keepWhole(job *engine.Job) {
 func batchAll(job *engine.Job) {
 	for _, in := range job.Inputs {
 		source := in.Source
-		source.Batch = input.Batch{MaxFile: max(source.Batch.MaxFile, input.SmallFiles.MaxFile), Weight: math.MaxInt64}
+		source.Batch = input.Batch{MaxFile: max(source.Batch.MaxFile, input.MaxShare), Weight: max(source.Batch.Weight, input.MaxShare)}
 		source.SameHeader = source.SameHeader || source.HasHeaders // a batch has one header
 	}
 }
@@ -179,19 +186,20 @@ func (c *checker) cut(job *engine.Job, shares []float64) {
 }
 
 func (c *checker) cutSource(source *input.Source, shares []float64) {
-	usual := source.SplitSize
-	if usual == nil {
-		usual = input.DefaultSplitSize
+	given := source.SplitSize
+	if given == nil {
+		given = func(_, usual int64) int64 { return usual }
 	}
 	if c.Syntax != nil {
 		source.Syntax = c.Syntax
 	}
 	turn := 0
-	source.Batch, source.SplitSize = input.Batch{}, func(size, offset int64) int64 {
-		share, whole := shares[turn%len(shares)], min(size, usual(size, offset))
+	source.Batch, source.SplitSize = input.Batch{}, func(size, usual int64) int64 {
+		usual = max(usual, input.WholeSize) // and not the rest of a short file
+		share, whole := shares[turn%len(shares)], min(size, given(size, usual))
 		turn++
 		if size == input.UnknownSize { // one answer goes for all of a compressed file
-			share, whole = shares[len(shares)-1], min(c.given.MapInputBytes/int64(len(source.Files)), usual(size, offset))
+			share, whole = shares[len(shares)-1], min(c.given.MapInputBytes/int64(len(source.Files)), given(size, usual))
 		}
 		return max(int64(share*float64(whole)), 1)
 	}

@@ -14,8 +14,9 @@ import (
 	"linemill/internal/observe/show"
 )
 
-// Plan returns a line for each step of a job, and for its workers and memory.
-func Plan(plan *engine.Plan, about profile.About) string {
+// Plan returns a line for each step of a job, and for its workers and memory. mapTasks is
+// 0 if their number is not known.
+func Plan(plan *engine.Plan, mapTasks int, about profile.About) string {
 	job, decisions, budget := plan.Job(), plan.Decisions(), plan.Budget()
 	var text strings.Builder
 	line := func(step string, parts ...string) {
@@ -31,7 +32,7 @@ func Plan(plan *engine.Plan, about profile.About) string {
 	source := job.Inputs[0].Source
 	size := source.Size()
 	line("input", show.Count(len(source.Files), "file")+when(size != input.UnknownSize, ", "+show.Bytes(size)),
-		when(decisions.BatchesFiles || source.Batch.Weight > 0, "small files share tasks"))
+		when(mapTasks > 0, show.Count(mapTasks, "map task")), when(decisions.BatchesFiles || source.Batch.Weight > 0, "files share tasks"))
 	line("map", command(about.Mapper), when(decisions.FusesProjection, "the aggregator picks these fields itself"))
 	if decisions.Partitioning != engine.Unshuffled {
 		if job.Combine != nil {

@@ -9,22 +9,23 @@ type Gauge struct {
 	// Total is not positive if it is unknown.
 	Done, Total int64
 
-	totals [engine.Publishing + 1]int64 // by phase
+	shuffled int64 // records
 }
 
 // Observe takes the job's next event.
 func (g *Gauge) Observe(event engine.Event) {
 	switch e := event.(type) {
-	case engine.JobStarted:
-		g.totals[engine.Mapping] = e.InputBytes
 	case engine.ShuffleReady:
-		g.totals[engine.Reducing] = e.Records
+		g.shuffled = e.Records
 	case engine.PhaseStarted:
-		g.Phase, g.Done, g.Total = e.Phase, 0, g.totals[e.Phase]
+		g.Phase, g.Done, g.Total = e.Phase, 0, 0
+		if g.Phase == engine.Reducing {
+			g.Total = g.shuffled
+		}
 	case engine.Progress:
 		g.Done = e.MergedRecords
 		if g.Phase == engine.Mapping {
-			g.Done = e.InputBytes
+			g.Done, g.Total = e.InputBytes, e.InputSize
 		}
 	}
 }

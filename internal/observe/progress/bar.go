@@ -29,6 +29,7 @@ type Bar struct {
 
 	mu      sync.Mutex
 	meter   meter
+	hinter  hinter
 	drawn   bool
 	stopped bool
 
@@ -39,8 +40,8 @@ type Bar struct {
 }
 
 // NewBar returns a bar for a job that starts now.
-func NewBar(t *Terminal) *Bar {
-	return &Bar{terminal: t, colour: os.Getenv("NO_COLOR") == "", began: time.Now(), stopped: os.Getenv("TERM") == "dumb"}
+func NewBar(t *Terminal, speedups Speedups) *Bar {
+	return &Bar{terminal: t, hinter: hinter{Speedups: speedups}, colour: os.Getenv("NO_COLOR") == "", began: time.Now(), stopped: os.Getenv("TERM") == "dumb"}
 }
 
 // Observe takes the job's next event, before anyone who might print it.
@@ -48,6 +49,7 @@ func (b *Bar) Observe(event engine.Event) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.meter.observe(event)
+	b.hinter.observe(event)
 	switch e := event.(type) {
 	case engine.Message, engine.Warning:
 		b.erase()
@@ -56,6 +58,12 @@ func (b *Bar) Observe(event engine.Event) {
 			b.erase()
 		}
 	case engine.Progress:
+		if time.Since(b.began) >= hintAfter && !b.writing && !b.midLine {
+			if hint := b.hinter.hint(e.InputSize); hint != "" {
+				b.erase()
+				b.terminal.write("linemill: hint: " + hint + "\n")
+			}
+		}
 		isBusy := b.writing || b.midLine || time.Since(b.lastWrite) < quietTime
 		if !b.stopped && !isBusy && time.Since(b.began).Seconds() >= profile.Noticeable {
 			b.draw()

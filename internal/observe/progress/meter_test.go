@@ -10,8 +10,8 @@ import (
 func TestLine(t *testing.T) {
 	var m meter
 	for _, event := range []engine.Event{
-		engine.JobStarted{InputBytes: 100 << 20}, engine.PhaseStarted{Phase: engine.Mapping},
-		engine.RunWritten{Bytes: 3 << 20, Spilled: true}, engine.RunWritten{Bytes: 1 << 20}, engine.Progress{InputBytes: 25 << 20},
+		engine.JobStarted{}, engine.PhaseStarted{Phase: engine.Mapping},
+		engine.RunWritten{Bytes: 3 << 20, Spilled: true}, engine.RunWritten{Bytes: 1 << 20}, engine.Progress{InputBytes: 25 << 20, InputSize: 100 << 20},
 	} {
 		m.observe(event)
 	}
