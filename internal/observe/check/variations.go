@@ -105,7 +105,7 @@ func (c *checker) varyBatches() (all []variation) {
 		all = append(all, variation{name: "one mapper for each whole file", topic: ofSplits, cause: cause, cuts: true, change: keepWhole})
 	}
 	if c.given.sharedTasks && c.given.MapTasks > 1 && c.batchesFiles() {
-		all = append(all, variation{name: "as many files as may share one mapper", topic: ofSplits, cause: batchesCause, cuts: true, change: batchAll})
+		all = append(all, variation{name: "one mapper for all small files", topic: ofSplits, cause: batchesCause, cuts: true, change: batchAll})
 	}
 	return all
 }
