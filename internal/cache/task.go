@@ -84,10 +84,12 @@ func (t *task) startRecording() {
 
 // Disturbance has the task run again unwatched, unless that would repeat its effects.
 func (t *task) Disturbance() error {
-	if t.watcher == nil || !t.watcher.Disturbed() {
+	if t.watcher == nil {
 		return nil
 	}
-	t.watcher.Close()
+	if t.watcher.Close(); !t.watcher.Disturbed() {
+		return nil
+	}
 	t.watcher, t.unfit = nil, errors.New("a task got a signal while it was watched, and ran again unwatched")
 	if effect := t.recorder.Unfit(); effect != nil {
 		return fmt.Errorf("%s, and it is not safe to try again, since %w; run the job without the cache", engine.ErrDisturbed.Error(), effect)

@@ -23,7 +23,7 @@ import (
 	"linemill/internal/cache/watch"
 )
 
-// A thread is what is remembered of one, to tell its imports from other listings.
+// A thread is what is remembered of one, mostly to tell its imports from other listings.
 type thread struct {
 	// Its latest calls, if they all asked about one absolute path.
 	lookedAt string
@@ -32,6 +32,8 @@ type thread struct {
 	listed   map[string]stamp // each directory as it was just before the thread last listed it
 	searched []*sighting      // the directories listed by the import that may be under way
 	relisted string           // the latest of those, if listed before and nothing was asked since
+
+	isEnv bool // its last program is env or printenv, which then print the environment
 }
 
 // noteStep follows the thread's imports through one access, which has led to path.

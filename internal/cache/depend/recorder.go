@@ -142,10 +142,13 @@ func (r *Recorder) access(a watch.Access) {
 	switch {
 	case a.Op == watch.Look:
 	case a.Op == watch.Run:
-		if !isMissing && (filepath.Base(a.Path) == "date" || filepath.Base(path) == "date") {
+		r.noteInterpreter(a, path, seen)
+		is := func(program string) bool {
+			return !isMissing && (filepath.Base(a.Path) == program || filepath.Base(path) == program)
+		}
+		if t.isEnv = is("env") || is("printenv"); is("date") {
 			r.noteUnrepeatable("ran date")
 		}
-		r.noteInterpreter(a, path, seen)
 	case a.Op == watch.List:
 		r.noteListing(path, seen, t)
 	case a.Op != watch.Read && isMissing && r.files.isTemporary(path):
@@ -207,6 +210,11 @@ func (r *Recorder) Finish() (set Set, unfit error) {
 		set = append(set, Dependency{Bytecode, path, state})
 	}
 	set = append(set, r.finishListings()...)
+	for _, t := range r.threads {
+		if t.isEnv {
+			r.addVariables(volatile)
+		}
+	}
 	for name := range r.variables {
 		set = append(set, Dependency{Kind: Variable, Path: name})
 	}

@@ -24,7 +24,7 @@ const maxRunning = 256
 func (c *call) noteBirth() {
 	c.judgeEnded()
 	pid := int(c.thread)
-	if _, known := c.running[pid]; known || pid == c.leader {
+	if _, known := c.running[pid]; known {
 		return
 	}
 	if len(c.running) == maxRunning {
@@ -52,7 +52,7 @@ func limitOf(pid, resource int) uint64 {
 
 func (c *call) noteExit() {
 	pid := int(c.thread)
-	if _, known := c.running[pid]; !known && pid != c.leader {
+	if _, known := c.running[pid]; !known {
 		pid = processOf(pid)
 	}
 	if _, known := c.running[pid]; !known {
@@ -61,7 +61,7 @@ func (c *call) noteExit() {
 	c.forget(pid)
 	// A process that is refused memory or room just fails, as grep does when nothing matches.
 	isLimited := func(resource int) bool { return limitOf(pid, resource) != unix.RLIM_INFINITY }
-	if uint8(c.args[0]) != 0 && slices.ContainsFunc(optionalLimits, isLimited) {
+	if pid != c.leader && uint8(c.args[0]) != 0 && slices.ContainsFunc(optionalLimits, isLimited) {
 		c.observer.Unrepeatable("had a process that failed under a resource limit")
 	}
 }
@@ -91,7 +91,13 @@ func (c *call) judgeEnded() {
 		if !hasEnded(pidfd) {
 			continue
 		}
-		if status, known := statusOfEnded(pid, pidfd); !known || status.Signaled() && status.Signal() != unix.SIGPIPE {
+		switch status, known := statusOfEnded(pid, pidfd); {
+		case pid == c.leader:
+			// If its last try to exit is withdrawn, libc crashes on purpose, and no later call shows the gap.
+			if c.isFragile && (status.Signal() == unix.SIGSEGV || status.Signal() == unix.SIGTRAP) {
+				c.disturbed.Store(true)
+			}
+		case !known || status.Signaled() && status.Signal() != unix.SIGPIPE:
 			c.observer.Unrepeatable("had a process that was killed")
 		}
 		c.forget(pid)

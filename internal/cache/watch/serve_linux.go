@@ -54,7 +54,7 @@ type call struct {
 	isFragile bool // whether a signal could make a call of some process fail
 }
 
-// serve reports and lets pass each call, until no process is left or the watcher is closed.
+// serve reports and lets pass each call, until the watcher is closed.
 func (w *Watcher) serve(listener, leader int) error {
 	// From Linux 6.6, the caller hands its core straight to the watcher, and back.
 	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
@@ -65,8 +65,10 @@ func (w *Watcher) serve(listener, leader int) error {
 		_, err := unix.Poll(ready, -1)
 		switch {
 		case err != nil:
-		case ready[1].Revents != 0 || ready[0].Revents&unix.POLLHUP != 0:
+		case ready[1].Revents != 0:
 			return nil
+		case ready[0].Revents&unix.POLLHUP != 0: // no call can come, but the last process has yet to end
+			ready[0].Fd = -1
 		case ready[0].Revents&unix.POLLIN != 0:
 			err = c.answerNext()
 		}

@@ -20,21 +20,23 @@ const restartFlag = 0x10000000 // SA_RESTART
 // sigaction notes a handler under which a withdrawn call fails.
 func (c *call) sigaction() {
 	signal, address := unix.Signal(c.args[0]), c.args[1]
-	if address == 0 || signal == unix.SIGINT { // every Python catches Ctrl-C, which reaches no task
+	if address == 0 || signal == unix.SIGINT || signal == unix.SIGTERM { // many programs catch these, in order to end
 		return
 	}
-	action := c.memory(address, 16)
+	action := c.memory(address, 32)
 	if action == nil {
 		return
 	}
 	const ignore = 1 // SIG_IGN
-	handler, flags := binary.NativeEndian.Uint64(action), binary.NativeEndian.Uint64(action[8:])
+	field := func(i int) uint64 { return binary.NativeEndian.Uint64(action[8*i:]) }
+	handler, flags, blocked := field(0), field(1), field(3)
 	if handler <= ignore || flags&restartFlag != 0 {
 		return
 	}
 	program, _ := os.Readlink(c.procPath("exe")) // an unknown program is fragile
 	switch name := filepath.Base(program); {
-	case name == "sort": // its handlers only remove its temporary files and end it
+	case name == "sort", name == "bash" && blocked&(1<<(unix.SIGILL-1)) != 0:
+		// These catch every fatal signal, only to clean up and end. A trap's handler blocks no others.
 	case signal == unix.SIGCHLD && (name == "dash" || name == "busybox") && c.store(address+8, flags|restartFlag):
 		// In `sleep 0 & test -f side`, the end of sleep would withdraw the stat. These shells
 		// repeat any other call that a child's end interrupts, so the flag changes nothing else.

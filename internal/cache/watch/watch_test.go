@@ -118,6 +118,24 @@ func TestChildrenEndWithoutInterruptingTheShell(t *testing.T) {
 	}
 }
 
+// Go's runtime signals itself, and restarts the calls that this withdraws. So does a stop.
+// Handlers that only clean up must not make that look harmful, and a trap's must.
+func TestOnlyHandlersThatGoOnAreFragile(t *testing.T) {
+	needWatching(t)
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip(err)
+	}
+	const stopped = `(while kill -STOP $$ && kill -CONT $$; do :; done) 2> /dev/null & for i in {1..3000}; do test -e /; done`
+	seen, _ := watchScript(t, "", `bash -c 'trap : EXIT INT TERM; sort /dev/null; `+stopped+`'`)
+	if seen.disturbed {
+		t.Error("a handler that only cleans up counts as fragile")
+	}
+	const signalled = `trap : USR1; (while kill -USR1 $$; do :; done) 2> /dev/null & for i in {1..3000}; do test -e / || echo lost; done`
+	if seen, printed := watchScript(t, "", `bash -c '`+signalled+`'`); strings.Contains(printed, "lost") && !seen.disturbed {
+		t.Error("a call was lost, and the watcher did not notice")
+	}
+}
+
 // With TZ unset, libc asks about the zone's file for each time that it formats.
 func TestLocalTimesAreNotReportedOneByOne(t *testing.T) {
 	needWatching(t)

@@ -34,6 +34,7 @@ func New(observer Observer) *Watcher {
 
 // Disturbed reports whether a signal may have made a watched call fail, so that nothing
 // the processes wrote can be trusted. Each is then killed at its next watched call.
+// The answer is final after [Watcher.Close].
 func (w *Watcher) Disturbed() bool { return w.disturbed.Load() }
 
 // ForkExec is [syscall.ForkExec] for a watched process, whose attr has three files.
@@ -93,7 +94,8 @@ func (w *Watcher) listen(listener, leader int) error {
 	return nil
 }
 
-// Close ends the reports. A process that is still alive goes on unobserved.
+// Close ends the reports. A process that is still alive goes on unobserved. The
+// watcher may then start others.
 func (w *Watcher) Close() {
 	if w.stop != nil {
 		_ = unix.Close(w.stop[1]) // nothing is ever written to the pipe
