@@ -40,7 +40,9 @@ func Parse(file string) (n Name, ok bool) {
 	if n.Number, ok = parseDigits(number); ok && hasExtra {
 		n.Extra, ok = parseDigits(extra)
 	}
-	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".-_", r) }
+	isOdd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".-_", r)
+	}
 	hasEmptyExtension := strings.Contains(n.Extensions+".", "..")
 	return n, isPart && ok && !hasEmptyExtension && !strings.ContainsFunc(n.Extensions, isOdd)
 }
