@@ -8,6 +8,7 @@ import (
 	"io"
 	"sync"
 
+	"linemill/codec"
 	"linemill/engine/input"
 	"linemill/engine/record"
 	"linemill/sortx"
@@ -15,17 +16,22 @@ import (
 	"linemill/spill"
 )
 
+// scanMemory is about what reading a file takes besides its decoder, with the garbage that
+// the collector allows beside it.
+const scanMemory = 2 << 20
+
 func (run *execution) mergeSortedFiles(ctx context.Context) (*Result, error) {
 	plan, job := run.plan, &run.plan.job
 	source := job.Inputs[0].Source
 	files, coverages := make([]spill.SortedFile, len(source.Files)), make([]keys.Coverage, len(source.Files))
 	for i := range files {
-		files[i] = func(ctx context.Context, put func(*sortx.Block) error) error {
-			return scanUntilDone(ctx, source, i, cover(job.Columns, &coverages[i], record.SinkFunc(put)))
+		files[i].Memory = scanMemory + min(codec.ByName(source.Files[i].Path).ReaderMemory(), serialDecoderMemory)
+		files[i].Scan = func(ctx context.Context, giants spill.Giants, put func(*sortx.Block) error) error {
+			return scanUntilDone(ctx, source, i, record.NewLonePass(giants.Size, giants.Await), cover(job.Columns, &coverages[i], record.SinkFunc(put)))
 		}
 	}
 	config := run.store.Config
-	config.Memory = plan.budget.merge(0)
+	config.Memory = plan.budget.Memory - plan.budget.FileList // no other share is in use
 	t := reduceTask{
 		runner: run.runner, part: partTarget{run.output, 0}, header: job.Header,
 		merge: func(ctx context.Context, w io.Writer) (spill.Counts, error) {
@@ -52,11 +58,11 @@ func (run *execution) mergeSortedFiles(ctx context.Context) (*Result, error) {
 }
 
 // scanUntilDone scans a file, but returns when ctx ends, even if a pipe is silent then.
-func scanUntilDone(ctx context.Context, source *input.Source, file int, sink record.Sink) error {
+func scanUntilDone(ctx context.Context, source *input.Source, file int, giants *record.Pass, sink record.Sink) error {
 	var putting sync.Mutex
 	scanned := make(chan error, 1)
 	go func() {
-		scanned <- source.ScanFile(ctx, file, record.SinkFunc(func(b *sortx.Block) error {
+		scanned <- source.ScanFile(ctx, file, giants, record.SinkFunc(func(b *sortx.Block) error {
 			putting.Lock()
 			defer putting.Unlock()
 			if err := ctx.Err(); err != nil {

@@ -32,6 +32,9 @@ import (
 // the winner. Only when two codes are equal are key bytes compared, and never
 // bytes that were compared before, however long a prefix all keys share.
 type Merger struct {
+	// Detour takes over when a source fails with [ErrDetour].
+	Detour Detour
+
 	cursors []cursor
 	limit   uint64   // the cursor that stands for the end of the range
 	losers  []player // the tree, as a heap from index 1
@@ -78,7 +81,7 @@ func (m *Merger) Reset(inputs []Input, r Range) {
 	}
 	m.winner = players[0]
 	if m.err != nil {
-		m.Stop()
+		m.detourOrStop()
 	}
 }
 
@@ -135,8 +138,9 @@ func (m *Merger) Next() *Item {
 		} else {
 			w = m.stepSlowly(c)
 			if m.err != nil {
-				m.Stop()
-				return nil
+				m.winner = w
+				m.detourOrStop()
+				return m.Next()
 			}
 		}
 		c.prefetch()

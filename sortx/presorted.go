@@ -1,5 +1,7 @@
 package sortx
 
+import "slices"
+
 // A Presorted encodes records that already come in order, as the items of one run.
 //
 // A merge takes a record that is less than an earlier one of its file straight
@@ -40,6 +42,7 @@ func (p *Presorted) Append(dst, record []byte) (_ []byte, err error) {
 	shared &^= column - 1
 
 	suffix := p.greatest[shared:]
+	dst = slices.Grow(dst, maxItemHeader+len(suffix)+Padding) // in one step, since a giant's copies add up
 	if p.keyer == nil && inOrder {
 		return append(appendHeader(dst, shared, len(suffix), 0, 1), suffix...), nil
 	}

@@ -13,10 +13,10 @@ func (s *Store) Compact(ctx context.Context, runs []*Run, memory int) (*Run, err
 	if err != nil {
 		return nil, err
 	}
-	s.drop(runs)
+	s.Drop(runs)
 	for _, run := range shuffle.runs {
 		if shuffle.made[run] {
-			s.drop([]*Run{run})
+			s.Drop([]*Run{run})
 		}
 	}
 	return merged, nil

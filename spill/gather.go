@@ -95,7 +95,7 @@ func (sh *Shuffle) shorten(ctx context.Context, workers, memory int) error {
 			if merged[i], err = sh.store.mergeToRun(groupCtx, runs); err != nil {
 				return err
 			}
-			sh.store.drop(slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return !sh.made[run] }))
+			sh.store.Drop(slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return !sh.made[run] }))
 			return nil
 		})
 	}

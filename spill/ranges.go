@@ -54,8 +54,14 @@ type span struct{ from, to bound }
 
 func spanOf(keys sortx.Range) span { return span{bound{key: keys.From}, bound{key: keys.To}} }
 
-// open starts a merge of a span, with each run at its last mark before it.
+// open starts a merge of a span.
 func (r *rangeReader) open(s span) *sortx.Merger {
+	r.merger.Reset(r.inputsOf(s), sortx.Range{From: s.from.key, To: s.to.key})
+	return &r.merger
+}
+
+// inputsOf returns each run from its last mark before a span.
+func (r *rangeReader) inputsOf(s span) []sortx.Input {
 	for i, run := range r.runs {
 		in := sortx.Input{SkipsFrom: i+1 < s.from.ties, KeepsTo: i < s.to.ties}
 		start, end := s.from.offset, run.Bytes
@@ -76,8 +82,7 @@ func (r *rangeReader) open(s span) *sortx.Merger {
 		}
 		r.inputs[i] = in
 	}
-	r.merger.Reset(r.inputs, sortx.Range{From: s.from.key, To: s.to.key})
-	return &r.merger
+	return r.inputs
 }
 
 // samplesPerSpan sets how even the spans come out: within about a fifth.

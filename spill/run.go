@@ -43,7 +43,7 @@ type runFile struct {
 	runs int // that are not dropped, and one for the writer that may add more
 }
 
-func (s *Store) writeToMemory(w *runWriter, run *Run, marks *index, items sortx.Items, size int) error {
+func (s *Store) writeToMemory(w *runWriter, run *Run, items sortx.Items, size int) error {
 	if need := size + sortx.Padding; len(w.free) < need {
 		region, err := offheap.Reserve(max(need, min(regionSize, s.Keep/max(s.Workers, 1))), pagesFor(s.Keep))
 		if err != nil {
@@ -54,7 +54,7 @@ func (s *Store) writeToMemory(w *runWriter, run *Run, marks *index, items sortx.
 		s.mu.Unlock()
 		w.free = region.Bytes
 	}
-	data := w.free[:0]
+	data, marks := w.free[:0], run.index.Load()
 	e := sortx.NewEncoder(items)
 	for e.Next != nil {
 		marks.mark(s.Order, e.Next, int64(len(data)), e.Weight)
@@ -65,11 +65,11 @@ func (s *Store) writeToMemory(w *runWriter, run *Run, marks *index, items sortx.
 	return nil
 }
 
-func (s *Store) writeToDisk(w *runWriter, run *Run, marks *index, items sortx.Items) error {
+func (s *Store) writeToDisk(w *runWriter, write func(*diskWriter) error) error {
 	if w.file == nil {
 		f, err := s.Disk.Create()
 		if err != nil {
-			return err
+			return &DiskError{s.Disk, err}
 		}
 		w.file = &runFile{File: f, runs: 1}
 		s.mu.Lock()
@@ -79,5 +79,8 @@ func (s *Store) writeToDisk(w *runWriter, run *Run, marks *index, items sortx.It
 	if w.disk == nil {
 		w.disk = &diskWriter{order: s.Order, blockSize: s.blockSize, compressor: codec.Compressor{Codec: s.Codec}}
 	}
-	return w.disk.writeRun(w.file, run, marks, items)
+	if err := write(w.disk); err != nil {
+		return &DiskError{s.Disk, err}
+	}
+	return nil
 }

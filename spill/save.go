@@ -86,7 +86,7 @@ func (s *Store) Load(r io.Reader) (runs []*Run, err error) {
 	for range count {
 		run, err := s.loadRun(saved)
 		if err != nil {
-			s.drop(runs)
+			s.Drop(runs)
 			return nil, err
 		}
 		runs = append(runs, run)

@@ -14,33 +14,44 @@ import (
 	"linemill/sortx"
 )
 
-// A SortedFile pushes a file's records, in blocks that are valid only during put.
-// It must return soon after put fails or ctx ends.
-type SortedFile func(ctx context.Context, put func(*sortx.Block) error) error
+// A SortedFile is a file whose records are in order.
+type SortedFile struct {
+	// Scan pushes the records, in blocks that are valid only during put. It must call
+	// giants.Await before it holds a record of more than giants.Size bytes, and must return
+	// soon after either of the two fails or ctx ends.
+	Scan func(ctx context.Context, giants Giants, put func(*sortx.Block) error) error
+	// Memory is what Scan holds besides a giant record, such as buffers and a decoder.
+	Memory int
+}
+
+// Giants says which records a [SortedFile] may read only after Await has returned.
+type Giants struct {
+	Size  int
+	Await func() error
+}
 
 // MergeSorted merges files that are each in order, and writes what one call of
 // fold makes of their records. It reads each file once, and at most maxOpen at a
-// time; if there are more, they go through temporary files.
+// time, or as many as fit in memory; if there are more, they go through temporary files.
 //
 // Ties go to the earlier file. [sortx.Presorted] says what the order must be like,
 // and where a record goes that is out of order. Whenever the merge must wait for a
 // file, it first writes out all that the fold has appended so far.
 func MergeSorted(ctx context.Context, cfg Config, files []SortedFile, maxOpen int, fold Fold, w io.Writer) (Counts, error) {
-	if len(files) > maxOpen {
-		return mergeThroughRuns(ctx, cfg, files, max(maxOpen, 1), fold, w)
-	}
-	out := newOutput(ctx, w, chunkSize(cfg.Memory), new(atomic.Int64))
-	err := withFiles(ctx, cfg, files, out.flushPending, func(items *sortx.Merger) error { return out.fold(fold, items) })
-	return out.counts, err
-}
-
-func mergeThroughRuns(ctx context.Context, cfg Config, files []SortedFile, maxOpen int, fold Fold, w io.Writer) (Counts, error) {
+	cfg.Keep = 0
 	store := NewStore(cfg)
 	defer store.Close()
 	store.stride.Store(noMarks) // one range needs none, and each would copy a key
+	if fitting(files, maxOpen, cfg.Memory) == len(files) {
+		out := newOutput(ctx, w, chunkSize(cfg.Memory), new(atomic.Int64))
+		err := store.withFiles(ctx, files, out.flushPending, func(items *sortx.Merger) error { return out.fold(fold, items) })
+		return out.counts, err
+	}
+
 	var runs []*Run
-	for some := range slices.Chunk(files, maxOpen) {
-		err := withFiles(ctx, cfg, some, func() error { return nil }, func(items *sortx.Merger) error {
+	for len(files) > 0 {
+		n := fitting(files, maxOpen, cfg.Memory)
+		err := store.withFiles(ctx, files[:n], func() error { return nil }, func(items *sortx.Merger) error {
 			run, err := store.writeMerged(items, math.MaxInt)
 			runs = append(runs, run)
 			return err
@@ -48,6 +59,7 @@ func mergeThroughRuns(ctx context.Context, cfg Config, files []SortedFile, maxOp
 		if err != nil {
 			return Counts{}, err
 		}
+		files = files[n:]
 	}
 	shuffle, err := store.Gather(ctx, runs, 1, cfg.Memory)
 	if err != nil {
@@ -56,49 +68,74 @@ func mergeThroughRuns(ctx context.Context, cfg Config, files []SortedFile, maxOp
 	return shuffle.Merge(ctx, sortx.Range{}, fold, w, 1, cfg.Memory)
 }
 
+// fitting returns how many of the first files can be read at once.
+func fitting(files []SortedFile, maxOpen, memory int) int {
+	for n, file := range files {
+		if memory -= file.Memory; n >= max(maxOpen, 1) || memory < 0 && n >= 2 {
+			return n
+		}
+	}
+	return len(files)
+}
+
+const (
+	blocksPerFile = 4
+	mostFileBlock = 128 << 10
+	// A file's blocks, its keys and its scanner may each hold a record, some of them twice.
+	copiesPerFile = 16
+)
+
 // withFiles calls use with the merged items of files.
-func withFiles(ctx context.Context, cfg Config, files []SortedFile, beforeWait func() error, use func(*sortx.Merger) error) error {
+func (s *Store) withFiles(ctx context.Context, files []SortedFile, beforeWait func() error, use func(*sortx.Merger) error) error {
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
-	blockSize := min(cfg.Memory/(4*blocksPerFile*max(len(files), 1)), mostFileBlock)
+	share := s.Memory / max(len(files), 1)
+	rest := &detour{ctx: ctx, store: s}
+	defer rest.close()
 	inputs := make([]sortx.Input, len(files))
 	for i, file := range files {
-		source := &fileSource{ctx: ctx, beforeWait: beforeWait, full: make(chan []byte, blocksPerFile), free: make(chan []byte, blocksPerFile)}
-		for range blocksPerFile {
-			source.free <- nil
-		}
-		inputs[i].Source = source
+		source := newFileSource(ctx, beforeWait)
+		inputs[i].Source, rest.sources = source, append(rest.sources, source)
 		readers.Go(func() {
-			if err := source.encode(file, cfg.Order.NewPresorted(), blockSize); err != nil {
+			if err := source.encode(file, s.Order.NewPresorted(), share); err != nil {
 				cancel(err)
 			} else {
 				close(source.full)
 			}
 		})
 	}
-	var items sortx.Merger
+	items := sortx.Merger{Detour: rest.take}
 	items.Reset(inputs, sortx.Range{})
 	return use(&items)
 }
 
-const (
-	blocksPerFile = 4
-	mostFileBlock = 128 << 10
-)
-
 // A fileSource is a [sortx.Source] of the items that another goroutine makes of a file.
 type fileSource struct {
-	ctx        context.Context
-	beforeWait func() error
-	full, free chan []byte
-	block      []byte // which the merge is reading
+	ctx           context.Context
+	beforeWait    func() error
+	full, free    chan []byte // nil in full announces a giant record
+	mayReadGiants chan struct{}
+	block         []byte // which the merge is reading
 }
 
-func (s *fileSource) encode(file SortedFile, encoder *sortx.Presorted, blockSize int) error {
-	return file(s.ctx, func(records *sortx.Block) error {
+func newFileSource(ctx context.Context, beforeWait func() error) *fileSource {
+	s := &fileSource{
+		ctx: ctx, beforeWait: beforeWait, mayReadGiants: make(chan struct{}),
+		full: make(chan []byte, blocksPerFile+1), free: make(chan []byte, blocksPerFile),
+	}
+	for range blocksPerFile {
+		s.free <- nil
+	}
+	return s
+}
+
+func (s *fileSource) encode(file SortedFile, encoder *sortx.Presorted, memory int) error {
+	blockSize := min(memory/(4*blocksPerFile), mostFileBlock)
+	giants := Giants{Size: memory / copiesPerFile, Await: sync.OnceValue(s.awaitDetour)}
+	return file.Scan(s.ctx, giants, func(records *sortx.Block) error {
 		for i := 0; i < len(records.Spans); {
 			block, _, err := receive(s.ctx, s.free)
 			for ; err == nil && i < len(records.Spans) && len(block) <= blockSize; i++ {
@@ -113,9 +150,21 @@ func (s *fileSource) encode(file SortedFile, encoder *sortx.Presorted, blockSize
 	})
 }
 
+// awaitDetour returns when it is this file's turn to read giant records. It leaves the
+// file one block, so that only one grows to their size.
+func (s *fileSource) awaitDetour() error {
+	s.full <- nil
+	_, _, err := receive(s.ctx, s.mayReadGiants)
+	for i := 1; i < blocksPerFile && err == nil; i++ {
+		_, _, err = receive(s.ctx, s.free)
+	}
+	return err
+}
+
 func (s *fileSource) NextBlock() (_ []byte, err error) {
 	if s.block != nil {
 		s.free <- s.block[:0]
+		s.block = nil
 	}
 	if len(s.full) == 0 {
 		if err := s.beforeWait(); err != nil {
@@ -125,6 +174,8 @@ func (s *fileSource) NextBlock() (_ []byte, err error) {
 	var more bool
 	if s.block, more, err = receive(s.ctx, s.full); err == nil && !more {
 		return nil, io.EOF
+	} else if err == nil && s.block == nil {
+		return nil, sortx.ErrDetour
 	}
 	return s.block, err
 }

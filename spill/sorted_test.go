@@ -27,10 +27,15 @@ func byFirstWord() *sortx.Order {
 func copyRecords(order *sortx.Order) Fold { return CopyRecords(order, []byte("\n")) }
 
 func fileOf(records ...string) SortedFile {
-	return func(_ context.Context, put func(*sortx.Block) error) error {
+	return SortedFile{Scan: func(_ context.Context, giants Giants, put func(*sortx.Block) error) error {
 		for few := range slices.Chunk(records, 7) {
 			var block sortx.Block
 			for _, r := range few {
+				if len(r) > giants.Size {
+					if err := giants.Await(); err != nil {
+						return err
+					}
+				}
 				block.Append([]byte(r))
 			}
 			if err := put(&block); err != nil {
@@ -38,7 +43,7 @@ func fileOf(records ...string) SortedFile {
 			}
 		}
 		return nil
-	}
+	}}
 }
 
 // mergeSimply takes the least first record, of the earliest file, again and again.
@@ -61,7 +66,7 @@ func mergeSimply(files [][]string, key func(string) string) string {
 
 func TestMergeSortedAgreesWithASimpleMerge(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
-	for trial := range 300 {
+	for trial := range 1000 {
 		order, key := &sortx.Order{}, func(record string) string { return record }
 		if trial%2 == 0 {
 			order, key = byFirstWord(), func(record string) string { return strings.Split(record, " ")[0] }
@@ -78,8 +83,9 @@ func TestMergeSortedAgreesWithASimpleMerge(t *testing.T) {
 		}
 		var got strings.Builder
 		cfg := Config{Order: order, Disk: Dir(t.TempDir()), Memory: 1 << (10 + r.IntN(12))}
-		if _, err := MergeSorted(t.Context(), cfg, files, 1+r.IntN(7), copyRecords(order), &got); err != nil {
-			t.Fatal(err)
+		counts, err := MergeSorted(t.Context(), cfg, files, 1+r.IntN(7), copyRecords(order), &got)
+		if want := len(slices.Concat(contents...)); err != nil || counts.Records != int64(want) {
+			t.Fatalf("trial %d: %d records of %d; %v", trial, counts.Records, want, err)
 		}
 		if want := mergeSimply(contents, key); got.String() != want {
 			t.Fatalf("trial %d: got %q, want %q", trial, got.String(), want)
@@ -88,21 +94,21 @@ func TestMergeSortedAgreesWithASimpleMerge(t *testing.T) {
 }
 
 func TestMergeSortedWritesBeforeItWaits(t *testing.T) {
-	stalled := func(ctx context.Context, put func(*sortx.Block) error) error {
-		if err := fileOf("a")(ctx, put); err != nil {
+	stalled := func(ctx context.Context, giants Giants, put func(*sortx.Block) error) error {
+		if err := fileOf("a").Scan(ctx, giants, put); err != nil {
 			return err
 		}
 		<-ctx.Done()
 		return ctx.Err()
 	}
 	cfg := Config{Order: &sortx.Order{}, Memory: 64 << 20}
-	if _, err := MergeSorted(t.Context(), cfg, []SortedFile{stalled, fileOf("b")}, 2, writeLines, failingWriter{}); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := MergeSorted(t.Context(), cfg, []SortedFile{{Scan: stalled}, fileOf("b")}, 2, writeLines, failingWriter{}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestMergeSortedReportsAFileThatFails(t *testing.T) {
-	broken := func(context.Context, func(*sortx.Block) error) error { return io.ErrNoProgress }
+	broken := SortedFile{Scan: func(context.Context, Giants, func(*sortx.Block) error) error { return io.ErrNoProgress }}
 	for maxOpen := 1; maxOpen <= 2; maxOpen++ {
 		cfg := Config{Order: &sortx.Order{}, Disk: Dir(t.TempDir()), Memory: 1 << 20}
 		if _, err := MergeSorted(t.Context(), cfg, []SortedFile{fileOf("a"), broken}, maxOpen, writeLines, io.Discard); !errors.Is(err, io.ErrNoProgress) {

@@ -22,6 +22,8 @@ type Sorter struct {
 	runs    []*Run
 	target  int    // the size at which the batch is full
 	ceiling []byte // no greater key is among the First
+	// finishedCeiling is the ceiling without the present series, which may yet be aborted.
+	finishedCeiling []byte
 
 	tally              *sortx.Tally
 	tried, repeat      int // records in the tally's present trial, and repeats among them
@@ -44,14 +46,11 @@ func (s *Sorter) Close() {
 	s.freeTally()
 }
 
-// Begin starts a series of records whose runs go to store. It forgets any that
-// were added since the last Finish, as those of a failed attempt must be.
+// Begin starts a series of records whose runs go to store. It aborts a series that has not ended.
 func (s *Sorter) Begin(store *Store) {
-	if s.tally != nil && s.tally.Len() > 0 {
-		s.freeTally()
-	}
+	s.Abort()
 	s.batch.Reset(store.Order)
-	s.store, s.runs, s.keyer = store, nil, nil
+	s.store, s.keyer = store, nil
 	s.target = s.store.batchSize()
 	if s.store.Order.NewKeyer != nil {
 		s.keyer = s.store.Order.NewKeyer()
@@ -66,7 +65,21 @@ func (s *Sorter) Finish() ([]*Run, error) {
 	if err := s.flush(); err != nil {
 		return nil, err
 	}
-	return s.runs, nil
+	runs := s.runs
+	s.runs, s.finishedCeiling = nil, s.ceiling
+	return runs, nil
+}
+
+// Abort forgets all records since Begin, and frees their runs. After Finish it does nothing.
+func (s *Sorter) Abort() {
+	if s.tally != nil && s.tally.Len() > 0 {
+		s.freeTally()
+	}
+	if s.batch.Len() > 0 || len(s.runs) > 0 {
+		s.batch.Reset(s.store.Order)
+		s.store.Drop(s.runs)
+		s.runs, s.ceiling = nil, s.finishedCeiling
+	}
 }
 
 // Put adds a block's records.

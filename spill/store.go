@@ -79,6 +79,12 @@ func (s *Store) Close() {
 	s.regions, s.files, s.idle, s.runs = nil, nil, nil, nil
 }
 
+func (s *Store) isClosed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.runs == nil
+}
+
 // Kept returns the bytes of runs that are in memory.
 func (s *Store) Kept() int {
 	s.mu.Lock()
@@ -98,6 +104,16 @@ func (s *Store) runsPerStep() int { return min(max(s.Memory/memoryPerRun, 1), mo
 
 // write makes a run of items, whose encoding takes at most size bytes.
 func (s *Store) write(items sortx.Items, size int) (*Run, error) {
+	return s.newRun(size, func(w *runWriter, run *Run, inMemory bool) error {
+		if inMemory {
+			return s.writeToMemory(w, run, items, size)
+		}
+		return s.writeToDisk(w, func(disk *diskWriter) error { return disk.writeRun(w.file, run, items) })
+	})
+}
+
+// newRun finds a writer and a place for a run of at most size bytes, and has fill write it.
+func (s *Store) newRun(size int, fill func(w *runWriter, run *Run, inMemory bool) error) (*Run, error) {
 	s.sorted.Add(int64(min(size, sortx.MaxBatchSize)))
 	s.mu.Lock()
 	w := &runWriter{}
@@ -111,13 +127,8 @@ func (s *Store) write(items sortx.Items, size int) (*Run, error) {
 	s.mu.Unlock()
 
 	run, marks := &Run{}, &index{stride: s.stride.Load()}
-	var err error
-	if fits {
-		err = s.writeToMemory(w, run, marks, items, size)
-	} else if err = s.writeToDisk(w, run, marks, items); err != nil {
-		err = &DiskError{s.Disk, err}
-	}
 	run.index.Store(marks)
+	err := fill(w, run, fits)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -141,7 +152,7 @@ func (s *Store) write(items sortx.Items, size int) (*Run, error) {
 func (s *Store) writeMerged(items *sortx.Merger, size int) (*Run, error) {
 	run, err := s.write(items, size)
 	if err == nil && items.Err() != nil {
-		s.drop([]*Run{run})
+		s.Drop([]*Run{run})
 		return nil, items.Err()
 	}
 	return run, err
@@ -162,14 +173,23 @@ func (s *Store) thinIndexes() {
 	}
 }
 
-// drop forgets runs that no caller has seen, and closes the files that hold no others.
-func (s *Store) drop(runs []*Run) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// Drop frees the memory and the disk space of runs, which must not be used again.
+// After Close it does nothing.
+func (s *Store) Drop(runs []*Run) {
+	if s.isClosed() {
+		return
+	}
 	for _, run := range runs {
+		freed := offheap.Release(run.memory) // a page that it shares with a neighbour still counts as kept
+		if run.OnDisk() {
+			punchHole(run.file.File, run.start, run.Bytes)
+		}
+		s.mu.Lock()
 		delete(s.runs, run)
+		s.kept -= freed
 		s.indexBytes -= run.index.Load().size()
 		s.release(run.file)
+		s.mu.Unlock()
 	}
 }
 

@@ -18,14 +18,18 @@ type diskWriter struct {
 	packed     []byte
 }
 
-func (w *diskWriter) writeRun(file *runFile, run *Run, marks *index, items sortx.Items) error {
+func (w *diskWriter) begin(file *runFile, run *Run) {
 	w.file, w.run, w.pending = file, run, w.pending[:0]
 	run.file, run.start = file, file.size
-	e := sortx.NewEncoder(items)
+}
+
+func (w *diskWriter) writeRun(file *runFile, run *Run, items sortx.Items) error {
+	w.begin(file, run)
+	e, marks := sortx.NewEncoder(items), run.index.Load()
 	for e.Next != nil {
 		marks.mark(w.order, e.Next, file.size+int64(len(w.pending))-run.start, e.Weight)
-		if e.Next.Size() > writeSize {
-			if err := w.writeGiant(e.Next); err != nil {
+		if it := e.Next; it.Size() > writeSize {
+			if err := w.writeBlock(sortx.AppendItemHeader(nil, it), it.Key[it.Shared:], it.Value); err != nil {
 				return err
 			}
 			e.Skip()
@@ -63,19 +67,19 @@ func (w *diskWriter) sealBlock(start int) (err error) {
 	return nil
 }
 
-// writeGiant gives an item a block of its own, without making another copy of it.
-func (w *diskWriter) writeGiant(it *sortx.Item) error {
-	start := len(w.pending)
-	w.pending = sortx.AppendItemHeader(append(w.pending, make([]byte, headerSize)...), it)
-	head, suffix := w.pending[start+headerSize:], it.Key[it.Shared:]
-	w.putHeader(w.pending[start:], codec.None, len(head)+len(suffix)+len(it.Value), head, suffix, it.Value)
-	if err := w.flush(len(w.pending)); err != nil {
-		return err
+// writeBlock writes a plain block straight from its pieces, which may be too large to copy.
+func (w *diskWriter) writeBlock(pieces ...[]byte) error {
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece)
 	}
-	if err := w.write(suffix); err != nil {
-		return err
+	w.pending = append(w.pending, make([]byte, headerSize)...)
+	w.putHeader(w.pending[len(w.pending)-headerSize:], codec.None, size, pieces...)
+	err := w.flush(len(w.pending))
+	for i := 0; i < len(pieces) && err == nil; i++ {
+		err = w.write(pieces[i])
 	}
-	return w.write(it.Value)
+	return err
 }
 
 func (w *diskWriter) putHeader(header []byte, c codec.Codec, plainSize int, stored ...[]byte) {

@@ -123,13 +123,13 @@ func (s *Source) Size() (size int64) {
 func (s *Source) Progress() int64 { return s.progress.Load() }
 
 // ScanFile reads the i'th file on the caller's goroutine, for work that needs no splits.
-func (s *Source) ScanFile(ctx context.Context, i int, sink record.Sink) error {
+func (s *Source) ScanFile(ctx context.Context, i int, giants *record.Pass, sink record.Sink) error {
 	o, err := s.open(i, Decoders{})
 	if err != nil {
 		return err
 	}
 	defer o.release()
-	return o.scanWhole(ctx, scanRequest{sink: sink, onRead: func(size int) { s.progress.Add(int64(size)) }})
+	return o.scanWhole(ctx, scanRequest{sink: sink, giants: giants, onRead: func(size int) { s.progress.Add(int64(size)) }})
 }
 
 func (s *Source) open(i int, decoders Decoders) (*opened, error) {

@@ -21,8 +21,9 @@ func NewGate(giant int) *Gate { return &Gate{giant, make(chan struct{}, 1)} }
 // record, and keeps it to the end: a mapper's input and output both need it at once.
 // A nil Pass guards nothing.
 type Pass struct {
-	gate *Gate
-	ctx  context.Context
+	gate  *Gate
+	ctx   context.Context
+	await func() error // stands in for the gate, if not nil
 
 	mu               sync.Mutex
 	isHeld, metGiant bool
@@ -30,6 +31,12 @@ type Pass struct {
 
 // NewPass returns a pass that must be released. It stops waiting when ctx is done.
 func (g *Gate) NewPass(ctx context.Context) *Pass { return &Pass{gate: g, ctx: ctx} }
+
+// NewLonePass returns a pass of no shared gate. At a record of more than the given size it
+// calls await, perhaps many times. It need not be released.
+func NewLonePass(giant int, await func() error) *Pass {
+	return &Pass{gate: &Gate{giant: max(giant, window)}, await: await}
+}
 
 // Guard returns a format that waits for the gate before it reads on in a giant record.
 func (p *Pass) Guard(format Format) Format {
@@ -57,6 +64,9 @@ func (p *Pass) Release() {
 }
 
 func (p *Pass) take() error {
+	if p.await != nil {
+		return p.await()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.isHeld {

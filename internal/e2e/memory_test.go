@@ -29,16 +29,20 @@ func newMeasuringSandbox(t *testing.T) sandbox {
 }
 
 // expectWithin runs a job as on sixteen cores, under a --memory and an allowance in MiB.
-func (s sandbox) expectWithin(args string, memory, allowance int) {
+// The file "out" must then equal the output of answer, a script that may first rewrite it.
+func (s sandbox) expectWithin(args string, memory, allowance int, answer string) {
 	s.Helper()
 	// A child of this process would start with this process's peak as its own.
-	command := fmt.Sprintf("GOMAXPROCS=16 /usr/bin/time -o peak -f %%M linemill %s --workers 16 --memory %dM > /dev/null 2>&1; echo $? $(cat peak)", args, memory)
+	command := fmt.Sprintf("GOMAXPROCS=16 /usr/bin/time -o peak -f %%M linemill %s --workers 16 --memory %dM > out 2> /dev/null; echo $? $(cat peak)", args, memory)
 	var status, kib int
 	if _, err := fmt.Sscan(s.sh(command), &status, &kib); err != nil || status != 0 {
 		s.Fatalf("%s: status %d, %v", args, status, err)
 	}
 	if peak, limit := kib>>10, memory+slack+allowance; peak > limit {
 		s.Errorf("%s: %d MiB resident, over %d", args, peak, limit)
+	}
+	if difference := s.sh("(" + answer + ") > answer; cmp answer out 2>&1; true"); difference != "" {
+		s.Errorf("%s: the output is not that of %s: %s", args, answer, difference)
 	}
 }
 
@@ -52,17 +56,54 @@ func TestMemoryIsABound(t *testing.T) {
 	s.writeRandomLines("many", 1_500_000)
 	s.sh(`sed 's/^[0-9]*/hot/' many > hot; head -c 20000000 /dev/zero | tr '\0' '\n' > empty; printf 'hot 1\nhot 2\n' > few`)
 	s.sh(fmt.Sprintf(`(cat in; head -c %d /dev/zero | tr '\0' x; echo; cat in) > long`, longLine<<20))
-	for _, args := range []string{
-		"sort many", "sort --count -k2,2n many", "sort -s -k1,1 hot", "sort empty", "dedup many",
-		"run -m cat -c cat -r cat -n 50 many", "run -m @words -r @count many", "run -r @sum many", "run -r @median=2,@distinct=3 hot",
-		"run -m cat --output-codec zstd many", "run --spill-codec zstd --output-codec gzip -n 3 hot",
-		"join hot few", "join few hot",
+	for args, answer := range map[string]string{
+		"sort many":                           "sort many",
+		"sort --count -k2,2n many":            `sed 's/^/      1 /' many`,
+		"sort -s -k1,1 hot":                   "cat hot",
+		"sort empty":                          "cat empty",
+		"dedup many":                          "cat many",
+		"run -m cat -c cat -r cat -n 50 many": "sort -o out out; sort many",
+		"run -m @words -r @count many":        `tr '\t' '\n' < many | sort | uniq -c | awk '{ print $2 "\t" $1 }'`,
+		"run -r @sum many":                    sumsByKey("many", `sum "\t" sum`),
+		"run -r @median=2,@distinct=3 hot":    `printf 'hot\t749999.5\t1500000\n'`,
+		"run -m cat --output-codec zstd many": "linemill run -m cat out > plain; mv plain out; cat many",
+
+		"run --spill-codec zstd --output-codec gzip -n 3 hot": "gzip -dc < out > plain; mv plain out; sort hot",
+
+		"join hot few": `awk '{ print $1, $2, $3, 1; print $1, $2, $3, 2 }' hot`,
+		"join few hot": `for n in 1 2; do awk -v n=$n '{ print $1, n, $2, $3 }' hot; done`,
 	} {
-		s.expectWithin(args, 16, 0)
+		s.expectWithin(args, 16, 0, answer)
 	}
-	for _, args := range []string{"join -a 2 few long", "sort long", "run -m cat -r @count long", "run -m cat -r cat long"} {
-		s.expectWithin(args, 16, 3*longLine)
+	for args, answer := range map[string]string{
+		"join -a 2 few long":        "sort long",
+		"sort long":                 "sort long",
+		"run -m cat -r @count long": `sort -u long | sed 's/[0-9]$/&\t2/; s/x$/&\t1/'`,
+		"run -m cat -r cat long":    "sort long",
+	} {
+		s.expectWithin(args, 16, 3*longLine, answer)
 	}
+}
+
+// sumsByKey is a script that adds up a file's second field by its first, and prints each key and an awk expression.
+func sumsByKey(file, values string) string {
+	row := `print key "\t" ` + values
+	return "sort " + file + ` | awk '$1 "" != key { if (NR > 1) ` + row + `; key = $1 ""; sum = 0 } { sum += $2 } END { ` + row + ` }'`
+}
+
+func TestMergingKeepsToTheBound(t *testing.T) {
+	const longLine = 12
+	s := newMeasuringSandbox(t)
+	s.sh(fmt.Sprintf(`mkdir plain packed giants
+		seq -w 30000 > one; gzip < one > one.gz
+		for i in $(seq 300); do ln one plain/$i; ln one.gz packed/$i.gz; done
+		for i in $(seq 10 25); do (cat one; head -c %d /dev/zero | tr '\0' x; echo " $i"; echo y $i) > giants/$i; done`, longLine<<20))
+	const eachOften = `awk '{ for (i = 0; i < 300; i++) print }' one`
+	s.expectWithin("sort -m plain/*", 16, 0, eachOften)
+	s.expectWithin("sort -m packed/*", 16, 0, eachOften)
+	s.expectWithin("sort -m giants/*", 16, 3*longLine, "sort -m giants/*")
+	s.expectWithin("sort -m giants/*", 64, 3*longLine, "sort -m giants/*")
+	s.expectWithin("sort -m -u -f -k1,1 giants/*", 16, 6*longLine, "sort -m -u -f -k1,1 giants/*")
 }
 
 func TestMemoryIsABoundForSixteenWorkers(t *testing.T) {
@@ -71,12 +112,12 @@ func TestMemoryIsABoundForSixteenWorkers(t *testing.T) {
 	s.writeRandomLines("many", 5_000_000)
 	s.sh(fmt.Sprintf(`mkdir giants; (head -c %d /dev/zero | tr '\0' x; echo) > long; for i in $(seq 16); do ln long giants/$i; done`, longLine<<20))
 
-	s.expectWithin("run -m cat -r cat -n auto --stats stats.json many", memory, 0)
+	s.expectWithin("run -m cat -r cat -n auto --stats stats.json many", memory, 0, "sort many")
 	s.expect(`grep -c '"workers": 16,' stats.json; grep -q '"worker": 15,' stats.json && echo all ran`, "1\nall ran")
-	s.expectWithin("sort -k2,2nr many", memory, 0)
-	s.expectWithin("run -r @sum=2,@p95=2 many", memory, 0)
-	s.expectWithin("run -m cat -r cat giants", memory, 3*longLine)
-	s.expectWithin("sort -f giants/*", memory, 6*longLine)
+	s.expectWithin("sort -k2,2nr many", memory, 0, "tac many")
+	s.expectWithin("run -r @sum=2,@p95=2 many", memory, 0, "cut -f 1,2 out > sums; mv sums out; "+sumsByKey("many", "sum"))
+	s.expectWithin("run -m cat -r cat giants", memory, 3*longLine, "cat giants/*")
+	s.expectWithin("sort -f giants/*", memory, 6*longLine, "cat giants/*")
 }
 
 func TestWhatGrowsWithTheInputCountsAsMemory(t *testing.T) {
@@ -84,9 +125,9 @@ func TestWhatGrowsWithTheInputCountsAsMemory(t *testing.T) {
 	s.sh(`mkdir files; seq 30000 | split -l 1 -a 4 - files/
 		awk 'BEGIN { for (i = 0; i < 4000000; i++) printf "%d,", i % 10; print "end" }' > wide.csv
 		awk 'BEGIN { for (i = 0; i < 3000; i++) printf "%030000d\n", i }' > keys`)
-	s.expectWithin("run -r @count files", 16, 0)
-	s.expectWithin("run -k2,2 -r @sum=3 wide.csv", 16, 3*8)
-	s.expectWithin("run -n 2000 --partitioner @range keys", 16, 0)
+	s.expectWithin("run -r @count files", 16, 0, `seq 30000 | sort | awk '{ print $1 "\t1" }'`)
+	s.expectWithin("run -k2,2 -r @sum=3 wide.csv", 16, 3*8, "echo 1,2")
+	s.expectWithin("run -n 2000 --partitioner @range keys", 16, 0, "cat keys")
 	s.expect(`f=files; linemill run -S 16M -r @count $f $f $f $f $f $f $f $f 2>&1; true`, "too little for a list of 240,000 files", "--memory of at least")
 }
 

@@ -11,6 +11,6 @@ func advise(memory []byte, pages Pages) {
 	_ = unix.Madvise(memory, advice)
 }
 
-// Evict stops some pages of a mapped file from counting as this process's memory. They
+// Evict stops some mapped pages from counting as this process's memory. They
 // must not be read again. Unlike a new mapping, advice holds up no other thread.
 func Evict(pages []byte) { _ = unix.Madvise(pages, unix.MADV_DONTNEED) } // they then stay until they are unmapped

@@ -92,6 +92,17 @@ func (r Region) Trim(keep int) {
 	}
 }
 
+// Release gives back the whole pages within a stretch of a region, and returns their
+// size. The stretch must not be used again.
+func Release(stretch []byte) (freed int) {
+	page := os.Getpagesize()
+	start := min(int(-uintptr(unsafe.Pointer(unsafe.SliceData(stretch)))%uintptr(page)), len(stretch))
+	if freed = (len(stretch) - start) / page * page; freed > 0 {
+		Evict(stretch[start:][:freed])
+	}
+	return freed
+}
+
 // replace maps zeros over some pages. That frees them at once on every system, which
 // MADV_DONTNEED does only on Linux.
 func replace(pages []byte, protection int) error {

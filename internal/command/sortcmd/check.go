@@ -21,7 +21,7 @@ func (o *options) checkOrder(ctx context.Context, source *input.Source, set *key
 	}
 	var coverage keys.Coverage
 	reader := set.NewReader()
-	err := source.ScanFile(ctx, 0, record.SinkFunc(func(b *sortx.Block) error {
+	err := source.ScanFile(ctx, 0, nil, record.SinkFunc(func(b *sortx.Block) error {
 		if set.Fields.IsTable() {
 			reader.Cover(&coverage, b)
 		}
