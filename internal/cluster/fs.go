@@ -247,14 +247,18 @@ func copyFile(to io.Writer, path string) error {
 }
 
 // remove removes those of some files and directories that exist.
-func (fs fileSystem) remove(ctx context.Context, locations ...string) (err error) {
-	var remote []string
+func (fs fileSystem) remove(ctx context.Context, locations ...string) error {
+	var local, remote []string
 	for _, location := range locations {
 		if path, isLocal := fs.localPath(location); isLocal {
-			err = errors.Join(err, os.RemoveAll(path))
+			local = append(local, path)
 		} else {
 			remote = append(remote, location)
 		}
 	}
-	return errors.Join(err, fs.runOnEach(ctx, []string{"-rm", "-r", "-f", "-skipTrash"}, remote))
+	err := fs.runOnEach(ctx, []string{"-rm", "-r", "-f", "-skipTrash"}, remote)
+	for _, path := range local { // last, since FsShell's settings may lie there
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	return err
 }

@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 )
 
-// writeArchive packs files and directories under their base names, and follows links.
+// writeArchive packs files and directories under their base names, and follows links. Outside
+// an archive, Spark ships no directories and keeps no modes.
 func writeArchive(path string, sources []string) error {
 	file, err := os.Create(path)
 	if err != nil {

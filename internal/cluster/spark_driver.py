@@ -23,7 +23,7 @@ with open(sys.argv[1]) as description:
 
 
 def run_task(phase, number, blocks):
-    root = os.path.abspath(SparkFiles.get(job["Archive"]))
+    root = os.path.abspath(SparkFiles.get(os.path.basename(job["Archive"])))
     attempt = TaskContext.get().taskAttemptId()
     command = [os.path.join(root, job["Binary"]), job["Command"], os.path.join(root, job["Plan"]), phase, str(number), str(attempt)]
     env = dict(os.environ, HADOOP_USER_NAME=job["User"])
@@ -72,6 +72,7 @@ def main():
     job["User"] = spark.sparkUser()
     print("linemill: note: the job is Spark's application", spark.applicationId, flush=True)
     try:
+        spark.addArchive(job["Archive"])
         receipts = (
             spark.parallelize(range(job["MapTasks"]), job["MapTasks"])
             .flatMap(lambda number: run_task("map", number, []))

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,9 +39,10 @@ const (
 
 // A description is all that the driver knows of a job.
 type description struct {
-	Archive, Binary, Command, Plan string
-	MapTasks, Partitions           int
-	Result                         string // the path for a driverResult
+	Archive               string // a URI
+	Binary, Command, Plan string // the paths are in the archive
+	MapTasks, Partitions  int
+	Result                string // the path for a driverResult
 }
 
 type driverResult struct {
@@ -107,7 +107,8 @@ func (s *submission) prepareForSpark(ctx context.Context, sparkSubmit string) er
 		return err
 	}
 	described, err := json.Marshal(description{
-		Archive: filepath.Base(s.dir), Binary: s.shipped(binaryName), Command: TaskCommand, Plan: s.shipped(planName),
+		Archive: localScheme + localOperand(filepath.Join(s.dir, archiveName)),
+		Binary:  s.shipped(binaryName), Command: TaskCommand, Plan: s.shipped(planName),
 		MapTasks: len(s.plan.sparkAssignments()), Partitions: max(s.reducers, 1), Result: filepath.Join(s.dir, resultName),
 	})
 	return errors.Join(err,
@@ -146,16 +147,8 @@ func (s *submission) sparkArgs() []string {
 	defaults.set("spark.task.cpus", s.workers)
 	defaults.set("spark.executor.cores", s.workers)
 	defaults.set("spark.executor.memoryOverhead", fmt.Sprint(executorOverheadMiB+s.taskMiB, "m"))
-
-	// Spark ships no directories and keeps no modes, except in an archive.
-	archives := []string{(&url.URL{Scheme: "file", Path: filepath.Join(s.dir, archiveName), Fragment: filepath.Base(s.dir)}).String()}
-	for _, option := range s.Options {
-		if more, ok := strings.CutPrefix(option, "spark.archives="); ok { // --archives would hide it
-			archives = append(archives, more)
-		}
-	}
 	return append(confArgs(slices.Concat(defaults, s.Options, s.sparkNeeds())),
-		"--archives", strings.Join(archives, ","), localOperand(filepath.Join(s.dir, driverName)), filepath.Join(s.dir, descriptionName))
+		localOperand(filepath.Join(s.dir, driverName)), filepath.Join(s.dir, descriptionName))
 }
 
 // runDriver returns the sum of the job's receipts.
