@@ -46,7 +46,8 @@ func TestRealSpark(t *testing.T) {
 func startSpark(t *testing.T) realSpark {
 	bin, dir := sparktest.Find(t), t.TempDir()
 	defaults := "spark.ui.enabled false\nspark.master.rest.enabled false\n" +
-		"spark.executor.memory 512m\nspark.executor.extraJavaOptions -XX:TieredStopAtLevel=1\nspark.driver.extraJavaOptions -XX:TieredStopAtLevel=1\n" +
+		"spark.executor.memory 512m\nspark.driver.extraJavaOptions -XX:TieredStopAtLevel=1\n" +
+		"spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + dir + "\n" + // one that is killed clears nothing
 		"spark.scheduler.minRegisteredResourcesRatio 1\n" // both executors take part in even a short job
 	if err := os.WriteFile(filepath.Join(dir, "spark-defaults.conf"), []byte(defaults), 0o644); err != nil {
 		t.Fatal(err)
