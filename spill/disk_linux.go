@@ -18,3 +18,17 @@ func punchHole(file File, offset, size int64) {
 		_ = unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, size) // else closing the file does
 	}
 }
+
+// Allocator returns a function to call before each large write to a file; or nil if that
+// gains nothing. On ext4, allocating a stretch at once spares the write its bookkeeping for
+// each block, which is a fifth of its time. tmpfs gets slower, and btrfs would not compress.
+func Allocator(file *os.File) func(offset int64, size int) {
+	var system unix.Statfs_t
+	fd := int(file.Fd())
+	if unix.Fstatfs(fd, &system) != nil || system.Type != unix.EXT4_SUPER_MAGIC {
+		return nil
+	}
+	return func(offset int64, size int) {
+		_ = unix.Fallocate(fd, unix.FALLOC_FL_KEEP_SIZE, offset, int64(size)) // the write reports a full disk
+	}
+}

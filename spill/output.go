@@ -14,9 +14,9 @@ const chunkSlack = 2 * SmallRecord
 // SmallRecord is how much may be appended to [Output.Buf] between two calls of End.
 const SmallRecord = 2 << 10
 
-// chunkSize returns how much output is handed on at a time: enough to make a
-// system call cheap, and little enough to be still in the cache.
-func chunkSize(memory int) int { return min(max(memory/64, 1), 256<<10) }
+// chunkSize returns how much output is handed on at a time: enough for the system
+// to cache a file in large pages, and little enough to be still in the processor's cache.
+func chunkSize(memory int) int { return min(max(memory/64, 1), 1<<20) }
 
 // An Output collects what a [Fold] writes. If it cannot be handed on, the fold's
 // input ends early, and the merge reports why.

@@ -2,6 +2,7 @@ package spill
 
 import (
 	"math"
+	"os"
 	"sync/atomic"
 
 	"linemill/codec"
@@ -39,8 +40,9 @@ type runWriter struct {
 
 type runFile struct {
 	File
-	size int64
-	runs int // that are not dropped, and one for the writer that may add more
+	allocate func(offset int64, size int) // or nil
+	size     int64
+	runs     int // that are not dropped, and one for the writer that may add more
 }
 
 func (s *Store) writeToMemory(w *runWriter, run *Run, items sortx.Items, size int) error {
@@ -61,7 +63,7 @@ func (s *Store) writeToMemory(w *runWriter, run *Run, items sortx.Items, size in
 		data = e.Append(data, math.MaxInt, e.Weight+marks.stride, math.MaxInt)
 	}
 	run.Totals, run.itemBytes = e.Totals, int64(len(data))
-	run.memory, run.Bytes, w.free = data, int64(len(data)), w.free[len(data)+sortx.Padding:]
+	run.memory, run.Bytes, w.free = data, int64(len(data)), w.free[len(data):]
 	return nil
 }
 
@@ -72,6 +74,9 @@ func (s *Store) writeToDisk(w *runWriter, write func(*diskWriter) error) error {
 			return &DiskError{s.Disk, err}
 		}
 		w.file = &runFile{File: f, runs: 1}
+		if f, ok := f.(*os.File); ok {
+			w.file.allocate = Allocator(f)
+		}
 		s.mu.Lock()
 		s.files = append(s.files, w.file)
 		s.mu.Unlock()

@@ -95,6 +95,9 @@ func (w *diskWriter) flush(n int) error {
 }
 
 func (w *diskWriter) write(p []byte) error {
+	if w.file.allocate != nil && len(p) >= writeSize {
+		w.file.allocate(w.file.size, len(p))
+	}
 	n, err := w.file.WriteAt(p, w.file.size)
 	w.file.size += int64(n)
 	return err

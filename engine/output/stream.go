@@ -37,7 +37,7 @@ func (s *Stream) Open(r Resources) (writers int, err error) {
 		r.Memory /= 2
 	}
 	s.resources, s.finished, s.advanced = r, map[int]*streamPart{}, make(chan struct{})
-	s.out = s.Codec.NewWriter(blamed{s.To, s.Name}, r.compressors())
+	s.out = s.Codec.NewWriter(blamed{allocating(s.To), s.Name}, r.compressors())
 	return r.Writers, nil
 }
 
