@@ -23,32 +23,26 @@ type cursor struct {
 	origin, shared, keyLen int
 	end                    int // of the value, which follows the key
 	count                  uint64
-	number                 uint64
+	differsAt              int // the offset of the column that its player's code stands for
 }
 
 // tail returns the key from byte i on.
 func (c *cursor) tail(i int) []byte { return c.block[c.origin+i : c.origin+c.keyLen] }
 
-// stepShort moves to the next item if that is the usual case: in this block,
-// with a short header.
-func (c *cursor) stepShort() bool {
-	start := c.end + shortHeader
-	if start > len(c.block) {
-		return false
+// peekShort returns the next item if that is the usual case: in this block, with a short header.
+func (c *cursor) peekShort() *shortItem {
+	it := (*shortItem)(c.block[c.end : c.end+Padding])
+	if it[0] == longHeader || c.end+shortHeader+int(it[1])+int(it[2]) > len(c.block) || int(it[0])*column > c.keyLen {
+		return nil
 	}
-	header := binary.LittleEndian.Uint32(c.block[c.end:start])
-	shared, suffix := int(header&0xff)*column, int(header>>8&0xff)
-	end := start + suffix + int(header>>16&0xff)
-	if shared == longHeader*column || end > len(c.block) || shared > c.keyLen {
-		return false
-	}
-	c.origin, c.shared, c.keyLen, c.end, c.count = start-shared, shared, shared+suffix, end, uint64(header>>24)
-	return true
+	return it
 }
 
-// prefetch asks for the items to come. The processor foresees a few streams of
-// reads by itself, but not hundreds.
-func (c *cursor) prefetch() { prefetchAfter(&c.block[:c.end+1][c.end]) }
+// stepShort moves to the item that peekShort returned.
+func (c *cursor) stepShort(it *shortItem) {
+	shared, start := int(it[0])*column, c.end+shortHeader
+	c.origin, c.shared, c.keyLen, c.end, c.count = start-shared, shared, shared+int(it[1]), start+int(it[1])+int(it[2]), uint64(it[3])
+}
 
 // step moves to the next item, or reports that there is none.
 func (c *cursor) step() (ok bool, err error) {
@@ -61,7 +55,8 @@ func (c *cursor) step() (ok bool, err error) {
 		}
 		c.block, c.end = block, 0
 	}
-	if c.stepShort() {
+	if it := c.peekShort(); it != nil {
+		c.stepShort(it)
 		return true, nil
 	}
 	if c.block[c.end] != longHeader {
@@ -86,16 +81,14 @@ func (c *cursor) step() (ok bool, err error) {
 }
 
 // seek moves to the first item whose key is at least from, or greater if skipsFrom
-// is set, and returns its player, relative to from. The source starts at an item
+// is set, and returns its code, relative to from. The source starts at an item
 // with the given separator, which is no greater than from.
 func (c *cursor) seek(separator, from []byte, skipsFrom bool) (player, error) {
 	c.keyLen = len(separator)
 	matched := commonPrefix(separator, from)
 	for {
-		if !c.stepShort() {
-			if ok, err := c.step(); !ok {
-				return exhausted(c.number), err
-			}
+		if ok, err := c.step(); !ok {
+			return exhausted, err
 		}
 		prefetchAfter(&c.block[min(c.end+4*cacheLine, len(c.block)-1)])
 		if c.shared > matched {
@@ -105,7 +98,7 @@ func (c *cursor) seek(separator, from []byte, skipsFrom bool) (player, error) {
 		isEqual := matched == len(from) && matched == c.keyLen
 		isGreater := matched < c.keyLen && (matched == len(from) || c.block[c.origin+matched] > from[matched])
 		if isGreater || isEqual && !skipsFrom {
-			return c.playerAt(matched &^ (column - 1)), nil
+			return c.code(wholeColumns(matched), isEqual), nil
 		}
 	}
 }

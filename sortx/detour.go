@@ -25,8 +25,8 @@ func (m *Merger) detourOrStop() {
 	}
 	unread := map[Source][]byte{}
 	for _, p := range slices.Concat(m.losers[1:], []player{m.winner}) {
-		if p != exhausted(p.cursor()) {
-			c := &m.cursors[p.cursor()]
+		if p < exhausted {
+			c := &m.cursors[p&m.numbers]
 			unread[c.source] = c.block[c.origin+c.shared-len(c.appendHeader(nil, c.shared)):]
 		}
 	}

@@ -9,11 +9,15 @@ type Totals struct {
 }
 
 // Add counts one more item.
-func (t *Totals) Add(it *Item) {
+func (t *Totals) Add(it *Item) { t.add(len(it.Key), len(it.Value), it.Count) }
+
+func (t *Totals) add(keyLen, valueLen int, count uint64) {
 	t.Items++
-	t.Records += int64(it.Count)
-	t.Weight += int64(len(it.Key)+len(it.Value)+1) * int64(it.Count)
-	t.LongestKey = max(t.LongestKey, len(it.Key))
+	t.Records += int64(count)
+	t.Weight += int64(keyLen+valueLen+1) * int64(count)
+	if keyLen > t.LongestKey {
+		t.LongestKey = keyLen
+	}
 }
 
 // An Encoder writes items, as [AppendItem] does, a stretch at a time.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"unsafe"
 )
 
 // An Item is a record as the sorter sees it. [Order] gives it its meaning.
@@ -27,12 +28,12 @@ type Items interface {
 }
 
 const (
-	// column is the number of key bytes that a merge compares at once.
-	column = 8
+	// column is the number of key bytes that a merge compares at once: what fits a [player].
+	column = 6
 
 	// Padding is the spare capacity that must follow encoded items, so that
-	// their last bytes can be loaded in whole words.
-	Padding = wideCopy
+	// any of them can be viewed as a shortItem.
+	Padding = len(shortItem{})
 
 	// maxItemHeader is the most that AppendItem adds to an item's own bytes.
 	maxItemHeader = 1 + 4*binary.MaxVarintLen64
@@ -40,6 +41,9 @@ const (
 	shortHeader = 4
 	longHeader  = 0xff // the first byte of a header of varints
 )
+
+// wholeColumns rounds a number of bytes down to whole columns.
+func wholeColumns(n int) int { return int(uint(n) / column * column) }
 
 // ErrBadItem reports bytes that [AppendItem] did not write.
 var ErrBadItem = errors.New("malformed item")
@@ -67,13 +71,18 @@ func AppendItemHeader(dst []byte, it *Item) []byte {
 func appendHeader(dst []byte, shared, suffixLen, valueLen int, count uint64) []byte {
 	columns, suffix, value := uint64(shared)/column, uint64(suffixLen), uint64(valueLen)
 	if (columns+1)|suffix|value|count <= 0xff {
-		return binary.LittleEndian.AppendUint32(dst, uint32(columns|suffix<<8|value<<16|count<<24))
+		return binary.LittleEndian.AppendUint32(dst, packHeader(int(columns), suffixLen, valueLen, count))
 	}
 	dst = append(dst, longHeader)
 	for _, n := range [...]uint64{columns, suffix, value, count} {
 		dst = binary.AppendUvarint(dst, n)
 	}
 	return dst
+}
+
+// packHeader returns a short header, as a little-endian number.
+func packHeader(columns, suffixLen, valueLen int, count uint64) uint32 {
+	return uint32(columns | suffixLen<<8 | valueLen<<16 | int(count)<<24)
 }
 
 // Size returns the bytes that the item takes in a run, without its header.
@@ -89,7 +98,7 @@ func commonPrefix(a, b []byte) int {
 	n := min(len(a), len(b))
 	i := 0
 	for ; i+8 <= n; i += 8 {
-		if diff := binary.LittleEndian.Uint64(a[i:]) ^ binary.LittleEndian.Uint64(b[i:]); diff != 0 {
+		if diff := load(a, i) ^ load(b, i); diff != 0 {
 			return i + bits.TrailingZeros64(diff)/8
 		}
 		if i == stride {
@@ -99,7 +108,7 @@ func commonPrefix(a, b []byte) int {
 		}
 	}
 	if i+8 <= cap(a) && i+8 <= cap(b) { // whatever lies past n cannot lower the result
-		diff := binary.LittleEndian.Uint64(a[i:i+8]) ^ binary.LittleEndian.Uint64(b[i:i+8])
+		diff := load(a, i) ^ load(b, i)
 		return min(n, i+bits.TrailingZeros64(diff)/8)
 	}
 	for i < n && a[i] == b[i] {
@@ -108,17 +117,41 @@ func commonPrefix(a, b []byte) int {
 	return i
 }
 
-const wideCopy = 32
+// follows reports whether key is no less than last, with which it has so many bytes in common.
+func follows(key, last []byte, common int) bool {
+	return common == len(last) || common < len(key) && key[common] > last[common]
+}
 
-// copyWide copies n bytes from src[from:] to dst[to:], and up to wideCopy more, for
-// which both must have the capacity. Without the need to stop exactly, a short copy
-// takes no call and few branches.
-func copyWide(dst []byte, to int, src []byte, from, n int) {
-	for end := from + n; ; to += wideCopy {
-		p, q := (*[wideCopy]byte)(dst[to:to+wideCopy]), (*[wideCopy]byte)(src[from:from+wideCopy])
-		*(*[16]byte)(p[:]) = [16]byte(q[:])
-		*(*[16]byte)(p[16:]) = [16]byte(q[16:])
-		if from += wideCopy; from >= end {
+const wideCopy = 64
+
+// Most items are short: each number in their header fits a byte. The hot loops view such
+// items as arrays, and index them by bytes, so that the compiler need check no bounds.
+type (
+	// A shortItem is room for such an item, and for reading past its end.
+	shortItem [shortHeader + len(shortRoom{})]byte
+	// shortRoom is room for shortBytes at any offset that fits a byte.
+	shortRoom  [2 * len(shortBytes{})]byte
+	shortBytes [256]byte
+)
+
+// roomAt views the bytes of b from i on, which may reach into its spare capacity.
+func roomAt(b []byte, i int) *shortRoom { return (*shortRoom)(b[i : i+len(shortRoom{})]) }
+
+func (r *shortRoom) at(i int) *shortBytes { return (*shortBytes)(r[uint8(i):]) }
+
+// copyShort copies n bytes, and up to wideCopy more. Without the need to stop
+// exactly, it takes few branches, and those seldom depend on n.
+func copyShort(dst, src *shortBytes, n int) {
+	// Go copies at most 16 bytes without a call. The casts stay within both arrays; with
+	// slices in their place, the function would be too long to be inlined.
+	type step = [wideCopy / 16][16]byte
+	for i := 0; ; i += wideCopy {
+		p, q := (*step)(unsafe.Pointer(&dst[i&(256-wideCopy)])), (*step)(unsafe.Pointer(&src[i&(256-wideCopy)]))
+		p[0] = q[0]
+		p[1] = q[1]
+		p[2] = q[2]
+		p[3] = q[3]
+		if i+wideCopy >= n {
 			return
 		}
 	}

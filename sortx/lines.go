@@ -4,9 +4,9 @@ import "encoding/binary"
 
 const (
 	// shortLine is the longest key, and fewRepeats the greatest count, that AppendLines takes.
-	shortLine, fewRepeats = 512, 4
-	// lineRoom is the spare capacity that it needs for one line.
-	lineRoom = shortLine + 2*wideCopy
+	shortLine, fewRepeats = 0xff, 4
+	// lineRoom is the spare capacity that it needs for one item.
+	lineRoom = fewRepeats * len(shortRoom{})
 )
 
 // AppendLines is Next and [Order.AppendRecord] in one loop, for records that stand
@@ -18,47 +18,52 @@ const (
 // stops at any other kind of item, and at a block's end; Next goes on there.
 func (m *Merger) AppendLines(dst []byte, o *Order, terminator byte, size int) []byte {
 	l, ok := o.plainLayout(m.item.Value)
-	if !ok || len(m.item.Key) > shortLine {
+	if size = min(size, cap(dst)-lineRoom); !ok || len(m.item.Key) > shortLine || len(dst) >= size {
 		return dst
 	}
-	// Of the last key, the normalised part is kept up to date, and its tail is in out.
-	key, leadStart := (*[lineRoom]byte)(m.item.Key[:lineRoom]), o.partitionBytes()
-	out, w, records := dst[:cap(dst)], m.winner, m.records
-	at, keyLen, normal := len(dst), len(m.item.Key), l.normal
-	size = min(size, len(out)-fewRepeats*lineRoom)
-	for c := &m.cursors[w.cursor()]; at < size && c.stepShort(); {
-		c.prefetch()
-		w = m.replay(c.playerAt(c.shared))
-		c = &m.cursors[w.cursor()]
-		l, ok := o.plainLayout(c.block[c.origin+c.keyLen : c.end])
-		if !ok || w.cursor() == m.limit || c.count > fewRepeats || c.keyLen > shortLine || c.shared > keyLen {
+	// Of the last key, the normalised part is kept up to date, and its tail is in the last line.
+	key, keyLen, normal, at := roomAt(m.item.Key, 0), len(m.item.Key), l.normal, len(dst)
+	last := roomAt(dst, at-1-(l.lead+keyLen-normal))
+	for at < size && m.advance() {
+		number := m.winner & m.numbers
+		c := &m.cursors[number]
+		if number == m.limit || c.count > fewRepeats || c.keyLen > shortLine || c.shared > keyLen {
 			m.isWinnerOut = false
 			break
 		}
-		// Byte i of the new key's tail belongs at out[origin+i], and the last one's is at out[last+i].
-		start, origin, last := at, at+l.lead-l.normal, at-1-keyLen
-		if c.shared < l.normal {
-			copyWide(key[:], c.shared, c.block, c.origin+c.shared, l.normal-c.shared)
+		line, suffix, shared, length := roomAt(dst, at), roomAt(c.block, c.origin+c.shared), c.shared, c.keyLen
+		if value := c.end - c.origin - length; value == 0 {
+			if shared > 0 {
+				copyShort(line.at(0), last.at(0), shared)
+			}
+			copyShort(line.at(shared), suffix.at(0), length-shared)
+		} else if l, ok := o.plainLayout(suffix.at(length - shared)[:uint8(min(value, 0xff))]); ok {
+			if normal = l.normal; shared < normal {
+				copyShort(key.at(shared), suffix.at(0), normal-shared)
+			}
+			if l.lead > 0 {
+				copyShort(line.at(0), key.at(o.partitionBytes()), l.lead)
+			}
+			if shared > normal {
+				copyShort(line.at(l.lead), last.at(l.lead), shared-normal)
+			}
+			from := max(shared, normal)
+			copyShort(line.at(l.lead+from-normal), suffix.at(from-shared), length-from)
+			length += l.lead - normal
+		} else {
+			m.isWinnerOut = false
+			break
 		}
-		if l.lead > 0 {
-			copyWide(out, at, key[:], leadStart, l.lead)
-		}
-		if c.shared > l.normal {
-			copyWide(out, origin+l.normal, out, last+l.normal, c.shared-l.normal)
-		}
-		from := max(c.shared, l.normal)
-		copyWide(out, origin+from, c.block, c.origin+from, c.keyLen-from)
-		at = origin + c.keyLen + 1
-		out[at-1] = terminator
-		keyLen, normal, records = c.keyLen, l.normal, records+int64(c.count)
-		for n, length := c.count, at-start; n > 1; n-- {
-			copyWide(out, at, out, start, length)
-			at += length
+		line[uint8(length)] = terminator
+		last, keyLen, at = line, c.keyLen, at+length+1
+		m.records += int64(c.count)
+		for n := c.count; n > 1; n-- {
+			copyShort(roomAt(dst, at).at(0), line.at(0), length+1)
+			at += length + 1
 		}
 	}
-	m.winner, m.records = w, records
-	m.item.Key = append(m.item.Key[:normal], out[at-1-(keyLen-normal):at-1]...)
-	return out[:at]
+	m.item.Key = append(m.item.Key[:normal], dst[at-1-(keyLen-normal):at-1]...)
+	return dst[:at]
 }
 
 // plainLayout returns the layout of an item with the given value, if its record is

@@ -36,7 +36,8 @@ type Merger struct {
 	Detour Detour
 
 	cursors []cursor
-	limit   uint64   // the cursor that stands for the end of the range
+	numbers player   // the bits of a player that hold its cursor
+	limit   player   // the cursor that stands for the end of the range
 	losers  []player // the tree, as a heap from index 1
 	winner  player
 	records int64 // given out so far
@@ -65,13 +66,13 @@ type Input struct {
 // Reset starts a merge of the items of inputs that lie in r.
 func (m *Merger) Reset(inputs []Input, r Range) {
 	m.isWinnerOut, m.records, m.err = false, 0, nil
-	m.item.Key = append(slices.Grow(m.item.Key[:0], lineRoom), r.From...)
+	m.item.Key = append(slices.Grow(m.item.Key[:0], keyRoom), r.From...)
 	players := m.enter(inputs, r)
 
 	// A full tree gives every replay the same length, which the processor predicts.
 	leaves := 1 << bits.Len(uint(len(players)-1))
 	for len(players) < leaves {
-		players = append(players, exhausted(uint64(len(players))))
+		players = append(players, exhausted|player(len(players)))
 	}
 	m.losers = slices.Grow(m.losers[:0], leaves)[:leaves]
 	for round := leaves / 2; round > 0; round /= 2 {
@@ -97,11 +98,11 @@ func (m *Merger) enter(inputs []Input, r Range) (players []player) {
 			place++
 		}
 	}
-	m.cursors = m.cursors[:0]
+	m.cursors, m.numbers = m.cursors[:0], 1<<bits.Len(uint(len(inputs)))-1
 	for i, in := range slices.Concat(inputs[:place], []Input{limit}, inputs[place:]) {
-		m.cursors = append(m.cursors, cursor{source: in.Source, number: uint64(i)})
+		m.cursors = append(m.cursors, cursor{source: in.Source})
 		first, err := m.cursors[i].seek(in.Separator, r.From, in.SkipsFrom)
-		players, m.err = append(players, first), cmp.Or(m.err, err)
+		players, m.err = append(players, first&^m.numbers|player(i)), cmp.Or(m.err, err)
 	}
 
 	end := players[place]
@@ -109,71 +110,61 @@ func (m *Merger) enter(inputs []Input, r Range) (players []player) {
 		if p == end {
 			return false
 		}
+		c, last := &m.cursors[p&m.numbers], &m.cursors[place]
+		defer func(a, b int) { c.differsAt, last.differsAt = a, b }(c.differsAt, last.differsAt) // this match does not count
 		winner, _ := m.play(p, end)
-		return winner.cursor() == end.cursor()
+		return winner == end
 	})
 	for i, p := range players {
-		number := uint64(i)
 		if p == end {
-			m.limit = number
+			m.limit = player(i)
 		}
-		m.cursors[i] = m.cursors[p.cursor()]
-		m.cursors[i].number, players[i].low = number, p.low-p.cursor()+number
+		m.cursors[i], players[i] = m.cursors[p&m.numbers], p&^m.numbers|player(i)
 	}
 	m.cursors = m.cursors[:len(players)]
 	return players
 }
 
+// keyRoom is room for the key of a shortItem.
+const keyRoom = 0xff*column + len(shortRoom{})
+
 // Next returns the next item, which is valid until the next call; or nil at the
 // end or after an error.
 func (m *Merger) Next() *Item {
-	w := m.winner
-	if w.cursor() == m.limit {
+	if m.winner&m.numbers == m.limit {
 		return nil
 	}
-	if m.isWinnerOut {
-		c := &m.cursors[w.cursor()]
-		if c.stepShort() {
-			w = c.playerAt(c.shared)
-		} else {
-			w = m.stepSlowly(c)
-			if m.err != nil {
-				m.winner = w
-				m.detourOrStop()
-				return m.Next()
-			}
-		}
-		c.prefetch()
-		w = m.replay(w)
-		m.winner = w
-		if w.cursor() == m.limit {
-			return nil
-		}
+	if m.isWinnerOut && !m.advance() {
+		m.advanceSlowly()
 	}
 	m.isWinnerOut = true
+	number := m.winner & m.numbers
+	if number == m.limit {
+		return nil
+	}
 
 	// The last key out lies between the winner and the key before it in its
 	// run, so it has the prefix that the run left out.
-	c, it := &m.cursors[w.cursor()], &m.item
+	c, it := &m.cursors[number], &m.item
 	if c.shared > len(it.Key) {
 		m.err = ErrBadItem
 		m.Stop()
 		return nil
 	}
-	if c.keyLen+wideCopy <= cap(it.Key) && c.keyLen-c.shared <= 4*wideCopy {
+	if suffix, at := c.keyLen-c.shared, c.origin+c.shared; uint(suffix) <= 0xff && uint(c.shared) < 0xff*column {
+		copyShort(roomAt(it.Key, c.shared).at(0), roomAt(c.block, at).at(0), suffix)
 		it.Key = it.Key[:c.keyLen]
-		copyWide(it.Key, c.shared, c.block, c.origin+c.shared, c.keyLen-c.shared)
 	} else {
-		it.Key = append(slices.Grow(it.Key[:c.shared], c.keyLen-c.shared+wideCopy), c.tail(c.shared)...)
+		it.Key = append(slices.Grow(it.Key[:c.shared], suffix+Padding), c.tail(c.shared)...)
 	}
 	it.Value = c.block[c.origin+c.keyLen : c.end]
-	it.Count, it.Shared = c.count, w.offset()
+	it.Count, it.Shared = c.count, c.differsAt
 	m.records += int64(c.count)
 	return it
 }
 
 // Stop makes Next return nil from now on.
-func (m *Merger) Stop() { m.winner = exhausted(m.limit) }
+func (m *Merger) Stop() { m.winner = exhausted | m.limit }
 
 // Records returns the sum of the counts of the items so far.
 func (m *Merger) Records() int64 { return m.records }
@@ -181,63 +172,101 @@ func (m *Merger) Records() int64 { return m.records }
 // Err returns the error that ended the merge early, if any.
 func (m *Merger) Err() error { return m.err }
 
-func (m *Merger) stepSlowly(c *cursor) player {
-	var ok bool
-	if ok, m.err = c.step(); !ok {
-		return exhausted(c.number)
+// advance moves the winner's run on and finds the next winner, in the usual case that
+// the run's next item is short and in the same block.
+func (m *Merger) advance() bool {
+	number := m.winner & m.numbers
+	c := &m.cursors[number]
+	it := c.peekShort()
+	if it == nil {
+		return false
 	}
-	return c.playerAt(c.shared)
+	lastOrigin, lastLen := c.origin, c.keyLen
+	c.stepShort(it)
+	suffix := int(it[1])
+	first := leading(it[shortHeader:], min(suffix, column))
+	code := codeOf(c.shared, first)
+	c.differsAt = c.shared
+	if at := lastOrigin + c.shared; suffix < column && c.keyLen == lastLen && first == leading(c.block[at:at+8], suffix) {
+		code = sameAsBase
+	}
+	// The processor foresees a few streams of reads by itself, but not hundreds.
+	prefetchAfter(&it[suffix])
+	m.replay(code&^m.numbers | number)
+	return true
 }
 
-// replay plays w up the tree, and returns the overall winner.
-func (m *Merger) replay(w player) player {
-	for node := (uint64(len(m.losers)) + w.cursor()) / 2; node > 0; node /= 2 {
+func (m *Merger) advanceSlowly() {
+	number := m.winner & m.numbers
+	c, last := &m.cursors[number], m.item.Key
+	var ok bool
+	switch ok, m.err = c.step(); {
+	case m.err != nil:
+		m.winner |= exhausted
+		m.detourOrStop()
+	case !ok:
+		m.replay(exhausted | number)
+	default:
+		isSame := c.keyLen == len(last) && string(c.tail(c.shared)) == string(last[c.shared:])
+		m.replay(c.code(c.shared, isSame)&^m.numbers | number)
+	}
+}
+
+// replay plays w up the tree, to find the overall winner.
+func (m *Merger) replay(w player) {
+	for node := (uint(len(m.losers)) + uint(w&m.numbers)) / 2; node > 0; node /= 2 {
 		// The inner loop calls nothing, so that all it needs stays in registers.
-		for losers := m.losers; ; {
+		for losers, numbers := m.losers, m.numbers; ; {
 			other := losers[node]
-			if other.ties(w) && w.keyGoesOn() {
+			both := other ^ w
+			if both <= numbers && w > numbers {
 				break
 			}
-			// Who wins is a coin toss, so swap by mask and not by branch.
-			swap := -other.beats(w)
-			high, low := (other.high^w.high)&swap, (other.low^w.low)&swap
-			losers[node] = player{other.high ^ high, other.low ^ low}
-			w = player{w.high ^ high, w.low ^ low}
+			w = min(w, other) // who wins is a coin toss, so there must be no branch
+			losers[node] = both ^ w
 			if node /= 2; node == 0 {
-				return w
+				m.winner = w
+				return
 			}
 		}
-		w, m.losers[node] = m.breakTie(w, m.losers[node])
+		w, m.losers[node] = m.play(w, m.losers[node])
 	}
-	return w
+	m.winner = w
 }
 
+// play compares two players. If their codes tie it compares their keys, from the column
+// where both left their base; the loser's code is then relative to the winner.
 func (m *Merger) play(a, b player) (winner, loser player) {
-	switch {
-	case a.ties(b) && a.keyGoesOn():
-		return m.breakTie(a, b)
-	case a.beats(b) == 1:
+	if a^b > m.numbers || a <= m.numbers || a >= exhausted {
+		return min(a, b), max(a, b)
+	}
+	x, y := &m.cursors[a&m.numbers], &m.cursors[b&m.numbers]
+	if x.differsAt != y.differsAt { // both in far columns
+		if x.differsAt < y.differsAt {
+			return b, a
+		}
 		return a, b
 	}
-	return b, a
-}
-
-// breakTie compares two keys column by column, past the one in which their codes
-// agree. The loser's code is then relative to the winner.
-func (m *Merger) breakTie(a, b player) (winner, loser player) {
-	x, y := &m.cursors[a.cursor()], &m.cursors[b.cursor()]
-	for offset, steps := a.offset()+column, 0; ; offset, steps = offset+column, steps+1 {
-		if steps == fewColumns {
-			offset += commonPrefix(x.tail(offset), y.tail(offset)) &^ (column - 1)
+	offset, shorter := x.differsAt, min(x.keyLen, y.keyLen)
+	p, q := x.columnAt(offset), y.columnAt(offset)
+	for steps := 0; p == q && offset+column <= shorter; steps++ {
+		if offset += column; steps == fewColumns {
+			offset += wholeColumns(commonPrefix(x.tail(offset), y.tail(offset)))
 		}
-		p, q := x.playerAt(offset), y.playerAt(offset)
-		if p.ties(q) && p.keyGoesOn() {
-			continue
-		}
-		swap := -q.beats(p)
-		winner = player{a.high, a.low ^ (a.low^b.low)&swap}
-		return winner, player{q.high ^ (p.high^q.high)&swap, q.low ^ (p.low^q.low)&swap}
+		p, q = x.columnAt(offset), y.columnAt(offset)
 	}
+	code := codeOf(offset, max(p, q))
+	if p == q && x.keyLen == y.keyLen {
+		code = sameAsBase
+	}
+	// The columns decide, then the lengths, then the runs' order.
+	_, bWins := bits.Sub64(uint64(b), uint64(a), 0)
+	_, bWins = bits.Sub64(uint64(y.keyLen), uint64(x.keyLen), bWins)
+	_, bWins = bits.Sub64(q, p, bWins)
+	swap := (a ^ b) & -player(bWins)
+	number := (b ^ swap) & m.numbers
+	m.cursors[number].differsAt = offset
+	return a ^ swap, code&^m.numbers | number
 }
 
 // Keys that tie for this many columns may well do so for thousands.

@@ -3,57 +3,55 @@ package sortx
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 )
 
 // A player is a run's present key, as the merge sees it: a code relative to a
-// base key that is no greater, and the number of the run's cursor. Read as one
-// 128-bit number, it holds from the top down:
+// base key that is no greater, and the number of the run's cursor. From the top down:
 //
-//	32 bits  the offset of the first column in which key and base differ
-//	         (or of the last, if none does), inverted
-//	64 bits  that column's bytes
-//	 4 bits  how many bytes the column has
-//	28 bits  the cursor
+//	 6 bits  the first column in which key and base differ, counted down
+//	48 bits  that column's bytes, padded with zeros
+//	10 bits  the cursor; past 1,023 runs it takes the column's last bits too
 //
 // Of two players with one base, the smaller has the smaller key, unless only
-// their cursors differ.
-type player struct{ high, low uint64 }
+// their cursors differ. With columns of eight bytes players would tie less often,
+// but they would take two words, which doubles the cost of every match.
+type player uint64
 
-const cursorBits = 28
+// These codes say no more than their first six bits do.
+const (
+	sameAsBase player = 0
+	farColumn  player = 1 << 58 // it lies past all that the bits can count; the cursor knows where
+	exhausted  player = 0x3f << 58
+)
 
-var columnMasks = func() (masks [16]uint64) {
-	for n := range column + 1 {
-		masks[n] = ^(math.MaxUint64 >> (8 * n))
+// nearColumns is how many columns a code can name.
+const nearColumns = 0x3d
+
+// codeOf returns the code of a key that first differs from its base in the column at
+// the given offset, which holds the given bytes. Its last bits must yet make room for a cursor.
+func codeOf(offset int, bytes uint64) player {
+	if uint(offset) >= nearColumns*column {
+		return farColumn
 	}
-	return masks
-}()
-
-// playerAt returns the cursor's player, for a key that first differs from its
-// base in the column at the given offset.
-func (c *cursor) playerAt(offset int) player {
-	n, at := uint64(min(c.keyLen-offset, column)), c.origin+offset
-	bytes := binary.BigEndian.Uint64(c.block[at:at+column]) & columnMasks[n&15]
-	return player{uint64(math.MaxInt32-offset)<<32 | bytes>>32, bytes<<32 | n<<cursorBits | c.number}
+	return player((nearColumns+1-uint64(offset)/column)<<58 | bytes>>6)
 }
 
-// exhausted returns a player that loses to every key.
-func exhausted(cursor uint64) player { return player{math.MaxUint64, cursor} }
-
-func (p player) cursor() uint64 { return p.low & (1<<cursorBits - 1) }
-
-func (p player) offset() int { return math.MaxInt32 - int(p.high>>32) }
-
-func (p player) keyGoesOn() bool { return p.low&(column<<cursorBits) != 0 }
-
-// ties reports whether two codes leave the order of their keys open.
-func (p player) ties(q player) bool {
-	return (p.high^q.high)|(p.low^q.low)>>cursorBits == 0
+// leading returns the first n of eight bytes as a number, padded with zeros; n must be less than eight.
+func leading(bytes []byte, n int) uint64 {
+	return binary.BigEndian.Uint64(bytes) &^ (math.MaxUint64 >> (8 * n & 63))
 }
 
-// beats returns 1 if p is less than q, and else 0.
-func (p player) beats(q player) uint64 {
-	_, borrow := bits.Sub64(p.low, q.low, 0)
-	_, borrow = bits.Sub64(p.high, q.high, borrow)
-	return borrow
+// columnAt returns the column at the given offset of the cursor's key.
+func (c *cursor) columnAt(offset int) uint64 {
+	at := c.origin + offset
+	return leading(c.block[at:at+8:at+8], min(c.keyLen-offset, column))
+}
+
+// code returns the code of the cursor's key, which first differs from its base in
+// the column at the given offset, unless isSame is set.
+func (c *cursor) code(offset int, isSame bool) player {
+	if c.differsAt = offset; isSame {
+		return sameAsBase
+	}
+	return codeOf(offset, c.columnAt(offset))
 }

@@ -1,6 +1,9 @@
 package sortx
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A Presorted encodes records that already come in order, as the items of one run.
 //
@@ -23,8 +26,49 @@ func (o *Order) NewPresorted() *Presorted {
 	return &Presorted{keyer: o.NewKeyer()}
 }
 
-// Append appends a record's item to dst.
-func (p *Presorted) Append(dst, record []byte) (_ []byte, err error) {
+// Append appends the items of a block's first records to dst, until that is longer than
+// size. It returns how many, and leaves Padding after them.
+func (p *Presorted) Append(dst []byte, block *Block, size int) (_ []byte, taken int, err error) {
+	if p.keyer == nil {
+		dst, taken = p.appendOrdered(dst, block, size)
+	}
+	for ; taken < len(block.Spans) && len(dst) <= size && err == nil; taken++ {
+		dst, err = p.append(dst, block.Record(taken))
+	}
+	return slices.Grow(dst, Padding), taken, err
+}
+
+// appendOrdered is append for records that are their own keys, for as long as they are short
+// and in order. It compares each with the last where that lies, which halves the time.
+func (p *Presorted) appendOrdered(dst []byte, block *Block, size int) (_ []byte, taken int) {
+	dst = slices.Grow(dst, min(size, 2*len(block.Data))+Padding)
+	data, last, at := block.Data, p.greatest, len(dst)
+	for _, span := range block.Spans {
+		record := data[span.Start:span.End]
+		if at > size || at+Padding > cap(dst) || len(record) > shortLine {
+			break
+		}
+		shared := commonPrefix(last, record)
+		if !follows(record, last, shared) {
+			break
+		}
+		shared = wholeColumns(shared)
+		it, suffix := (*shortItem)(dst[at:at+Padding]), record[shared:]
+		binary.LittleEndian.PutUint32(it[:], packHeader(shared/column, len(suffix), 0, 1))
+		if cap(suffix) >= len(shortBytes{}) {
+			copyShort((*shortBytes)(it[shortHeader:]), (*shortBytes)(suffix[:len(shortBytes{})]), len(suffix))
+		} else {
+			copy(it[shortHeader:], suffix)
+		}
+		last, at, taken = record, at+shortHeader+len(suffix), taken+1
+	}
+	if taken > 0 {
+		p.greatest = append(p.greatest[:0], last...)
+	}
+	return dst[:at], taken
+}
+
+func (p *Presorted) append(dst, record []byte) (_ []byte, err error) {
 	key, shape := record, KeyShape{Lead: len(record)}
 	if p.keyer != nil {
 		if p.key, shape, err = p.keyer.AppendKey(p.key[:0], record); err != nil {
@@ -33,13 +77,13 @@ func (p *Presorted) Append(dst, record []byte) (_ []byte, err error) {
 		key = p.key
 	}
 	shared := commonPrefix(p.greatest, key)
-	inOrder := shared == len(p.greatest) || shared < len(key) && key[shared] > p.greatest[shared]
+	inOrder := follows(key, p.greatest, shared)
 	if inOrder {
 		p.greatest, p.group = append(p.greatest[:shared], key[shared:]...), shape.Group
 	} else {
 		shared, shape.Lead = len(p.greatest), 0
 	}
-	shared &^= column - 1
+	shared = wholeColumns(shared)
 
 	suffix := p.greatest[shared:]
 	dst = slices.Grow(dst, maxItemHeader+len(suffix)+Padding) // in one step, since a giant's copies add up

@@ -22,7 +22,6 @@ package sortx
 // out their common prefix.
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 )
@@ -86,7 +85,7 @@ func (s *radixSorter) isSorted() bool {
 	for i := 1; i < len(s.entries); i++ {
 		last, key := s.entries[i-1].key(s.data), s.entries[i].key(s.data)
 		shared := commonPrefix(last, key)
-		if shared < len(last) && (shared == len(key) || key[shared] < last[shared]) {
+		if !follows(key, last, shared) {
 			s.loadHeads(s.entries[:i], 0)
 			return false
 		}
@@ -206,7 +205,7 @@ func (s *radixSorter) finishSmall(from uint32, src []entry, depth, shared uint32
 func (s *radixSorter) finishPair(pair *[2]entry, depth, shared uint32) {
 	a, b := pair[0].key(s.data)[depth:], pair[1].key(s.data)[depth:]
 	n := commonPrefix(a, b)
-	if n < len(a) && (n == len(b) || b[n] < a[n]) {
+	if !follows(b, a, n) {
 		pair[0], pair[1] = pair[1], pair[0]
 	}
 	pair[0].head, pair[1].head = uint64(shared), uint64(depth)+uint64(n)
@@ -253,13 +252,9 @@ func (s *radixSorter) deepen(entries []entry, depth uint32) (_ uint32, differing
 	return depth, s.loadHeads(entries, depth)
 }
 
-// headMasks[n] keeps the first n bytes of a word, and never the eighth.
-var headMasks = [16]uint64{0, 0xff << 56, 0xffff << 48, 0xffffff << 40, 0xffffffff << 32,
-	0xffffffffff << 24, 0xffffffffffff << 16, 0xffffffffffffff << 8, 0xffffffffffffff << 8}
-
 func headOf(data []byte, offset, size uint32) uint64 {
-	at, left := int(offset), min(size, keyGoesOn)
-	return binary.BigEndian.Uint64(data[at:at+8])&headMasks[left&15] | uint64(left)
+	at, left := int(offset), min(int(size), keyGoesOn)
+	return leading(data[at:at+8:at+8], min(left, headBytes)) | uint64(left)
 }
 
 // newEntry loads the first head at once, while the key is still in the cache.

@@ -29,7 +29,7 @@ func (s *Sequence) Next() *Item {
 		s.err = err
 		return nil
 	}
-	it.Shared = commonPrefix(s.lastKey, it.Key) &^ (column - 1)
+	it.Shared = wholeColumns(commonPrefix(s.lastKey, it.Key))
 	s.lastKey = append(s.lastKey[:it.Shared], it.Key[it.Shared:]...)
 	return it
 }

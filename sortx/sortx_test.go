@@ -54,7 +54,7 @@ func encode(t testing.TB, order *Order, records []string) []byte {
 		}
 		oneByOne, last = AppendItem(oneByOne, it), it.Key
 	}
-	run := make([]byte, 0, batch.EncodedSize()+2*shortItem)
+	run := make([]byte, 0, batch.EncodedSize()+2*Padding)
 	for e := NewEncoder(batch.Items()); e.Next != nil; {
 		run = e.Append(run, len(run)+500, 1<<62, 1<<30)
 	}
@@ -130,11 +130,14 @@ func allStrings(alphabet string, n int) []string {
 
 func hardInputs(r *rand.Rand) map[string][]string {
 	inputs := map[string][]string{"none": nil, "tiny": allStrings("\x00\x01\xff", 6), "two heads": allStrings("\x00a", 11)}
-	for _, prefix := range []int{6, 7, 8, 15, 300, 2100} {
+	for _, prefix := range []int{4, 5, 6, 7, 8, 15, 300, nearColumns*column - 2, 2100} {
 		name := fmt.Sprint("prefix of ", prefix)
 		for _, s := range allStrings("\x00b", 4) {
 			inputs[name] = append(inputs[name], strings.Repeat("p", prefix)+s, strings.Repeat("p", prefix)+s)
 		}
+	}
+	for _, s := range allStrings("ab", 7) { // these part in several far columns
+		inputs["far"] = append(inputs["far"], strings.Repeat("p", nearColumns*column)+strings.ReplaceAll(s, "a", "aaaaa"))
 	}
 	for i := range 700 {
 		inputs["each a prefix of the next"] = append(inputs["each a prefix of the next"], strings.Repeat("\x00", i))
@@ -172,6 +175,23 @@ func TestSortAndMergeAgreeWithTheStandardSort(t *testing.T) {
 				t.Errorf("%s in %d runs: wrong order", name, k)
 			}
 		}
+	}
+}
+
+// So many runs take bits of a player that would else hold the end of its column.
+func TestAMergeOfThousandsOfRuns(t *testing.T) {
+	r, order := rand.New(rand.NewPCG(5, 5)), &Order{Ties: ByArrival, NewKeyer: func() Keyer { return firstWord{} }}
+	var runs [][]byte
+	var all []string
+	for i := range 2500 {
+		var records []string
+		for range 4 {
+			records = append(records, fmt.Sprintf("%0*d %d", 5+r.IntN(3), r.IntN(40), i))
+		}
+		runs, all = append(runs, encode(t, order, records)), append(all, records...)
+	}
+	if slices.SortStableFunc(all, firstWord{}.compare); !slices.Equal(merge(t, order, runs, Range{}), all) {
+		t.Error("wrong order")
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 
 const (
 	// saveMagic must change whenever items, or the keys within them, do.
-	saveMagic = "linemill runs 2\n"
+	saveMagic = "linemill runs 3\n"
 	// savedBlock is about what Load must hold at once.
 	savedBlock = 64 << 10
 )

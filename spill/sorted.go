@@ -7,7 +7,6 @@ import (
 	"context"
 	"io"
 	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -136,15 +135,17 @@ func (s *fileSource) encode(file SortedFile, encoder *sortx.Presorted, memory in
 	blockSize := min(memory/(4*blocksPerFile), mostFileBlock)
 	giants := Giants{Size: memory / copiesPerFile, Await: sync.OnceValue(s.awaitDetour)}
 	return file.Scan(s.ctx, giants, func(records *sortx.Block) error {
-		for i := 0; i < len(records.Spans); {
+		for rest := *records; len(rest.Spans) > 0; {
 			block, _, err := receive(s.ctx, s.free)
-			for ; err == nil && i < len(records.Spans) && len(block) <= blockSize; i++ {
-				block, err = encoder.Append(block, records.Record(i))
-			}
 			if err != nil {
 				return err
 			}
-			s.full <- slices.Grow(block, sortx.Padding)
+			block, taken, err := encoder.Append(block, &rest, blockSize)
+			if err != nil {
+				return err
+			}
+			s.full <- block
+			rest = rest.Slice(taken, len(rest.Spans))
 		}
 		return nil
 	})

@@ -82,9 +82,13 @@ func (s *Sorter) Abort() {
 	}
 }
 
+// longRecord is a length at which a tally cannot pay: hashing and comparing such a record
+// cost what sorting it does, and the tally's trial alone would copy tens of megabytes twice.
+const longRecord = 1 << 10
+
 // Put adds a block's records.
 func (s *Sorter) Put(block *sortx.Block) error {
-	if s.untallied > 0 || !s.canTally(block) {
+	if s.untallied > 0 || !s.canTally(block) || len(block.Data) > longRecord*len(block.Spans) {
 		s.untallied -= len(block.Spans)
 		return s.putInBatch(block)
 	}

@@ -78,11 +78,11 @@ func TestGoldenRun(t *testing.T) {
 	store := NewStore(Config{Order: &sortx.Order{}, Disk: file, Memory: 1 << 20})
 	defer store.Close()
 	sortAll(t, store, 1<<20, []string{"passion fruit", "fig", "passion flower", "fig"}, 4)
-	want := "\xba\x31\x2f\x96" + // checksum
-		"\x22\x00\x00\x00" + "\x22\x00\x00\x00" + "\x00" + // stored size, plain size, codec
+	want := "\x99\x48\x6a\xa5" + // checksum
+		"\x24\x00\x00\x00" + "\x24\x00\x00\x00" + "\x00" + // stored size, plain size, codec
 		"\x00\x03\x00\x02" + "fig" + // shares nothing, 3 bytes, no value, twice
 		"\x00\x0e\x00\x01" + "passion flower" +
-		"\x01\x05\x00\x01" + "fruit" // shares one column of eight bytes
+		"\x01\x07\x00\x01" + "n fruit" // shares one column of six bytes
 	if string(file.data) != want {
 		t.Errorf("got  %q\nwant %q", file.data, want)
 	}
