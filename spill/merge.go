@@ -70,7 +70,12 @@ func (sh *Shuffle) mergeSerially(ctx context.Context, keys sortx.Range, fold Fol
 		return Counts{}, err
 	}
 	defer reader.close()
-	out := newOutput(ctx, w, chunkSize, &sh.merged)
+	var weight int64
+	for _, run := range sh.runs {
+		weight += run.Weight
+	}
+	// A small job is quicker to write often than to touch the pages of a large chunk.
+	out := newOutput(ctx, w, min(chunkSize, max(int(weight/64), 64<<10)), &sh.merged)
 	err = out.fold(fold, reader.open(spanOf(keys)))
 	return out.counts, err
 }

@@ -37,7 +37,9 @@ func NewSorter(memory int) (*Sorter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sorter{memory: memory, batch: batch, backOff: 16 * trialLength}, nil
+	// The first records go without a tally, whose fresh pages would cost a small job a fifth of its time.
+	untallied := min(trialLength, memory>>14)
+	return &Sorter{memory: memory, batch: batch, untallied: untallied, backOff: 16 * trialLength}, nil
 }
 
 // Close frees the sorter's memory. Its runs stay in their store.

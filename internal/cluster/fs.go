@@ -18,6 +18,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -56,7 +57,9 @@ func (fs fileSystem) localPath(location string) (path string, isLocal bool) {
 }
 
 // logLinePattern matches a JVM's own remarks, and the lines of a log or a stack trace.
-var logLinePattern = regexp.MustCompile(`^(\[[^]]*\]\[|[-\d/]+ [\d:,]+ (INFO|WARN) |WARNING: |Using Spark's |\s+(at |\.\.\. |\[-))`)
+var logLinePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\[[^]]*\]\[|[-\d/]+ [\d:,]+ (INFO|WARN) |WARNING: |Using Spark's |\s+(at |\.\.\. |\[-))`)
+})
 
 // run runs FsShell, and returns what it has printed even if it fails.
 func (fs fileSystem) run(ctx context.Context, args ...string) (string, error) {
@@ -71,7 +74,7 @@ func (fs fileSystem) run(ctx context.Context, args ...string) (string, error) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	err := cmd.Run()
 	if err != nil {
-		said := slices.DeleteFunc(slices.Collect(strings.Lines(stderr.String())), logLinePattern.MatchString)
+		said := slices.DeleteFunc(slices.Collect(strings.Lines(stderr.String())), logLinePattern().MatchString)
 		operands := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == listSeparator })
 		shown := args[:1:1]
 		if len(operands) == 1 { // FsShell's message names the one among several that is at fault

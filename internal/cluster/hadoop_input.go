@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"linemill/engine/input"
 )
@@ -34,12 +35,14 @@ func (p *Plan) writeTickets(dir string) error {
 }
 
 // sharablePattern matches a location that Hadoop takes as it is, and captures its path.
-var sharablePattern = regexp.MustCompile(`^(?:[a-z][a-z0-9]*:(?://[\w.:@-]*)?)?([\w./=+@-]+)$`)
+var sharablePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[a-z][a-z0-9]*:(?://[\w.:@-]*)?)?([\w./=+@-]+)$`)
+})
 
 // pathEnd returns what ends the URI that Hadoop makes of the file's location; or "" if
 // that is not sure.
 func (f *File) pathEnd() string {
-	match := sharablePattern.FindStringSubmatch(f.Location)
+	match := sharablePattern().FindStringSubmatch(f.Location)
 	if match == nil || slices.Contains(names(match[1]), "..") {
 		return ""
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"linemill/engine/input"
 	"linemill/internal/command/launch"
@@ -145,7 +146,9 @@ type entry struct {
 }
 
 // An object store may leave the owner and the group empty, so columns cannot be counted.
-var entryPattern = regexp.MustCompile(`^([-d])\S{9}.*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.+)$`)
+var entryPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([-d])\S{9}.*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.+)$`)
+})
 
 // listSeparator is listed between two patterns, to show where one's entries end.
 const listSeparator = "file:///dev/null"
@@ -162,8 +165,8 @@ func (fs fileSystem) ls(ctx context.Context, flag string, patterns []string) ([]
 	printed, err := fs.run(ctx, args...)
 	listings, current := make([][]entry, len(patterns)), 0
 	for line := range strings.Lines(printed) {
-		switch columns := entryPattern.FindStringSubmatch(strings.TrimSuffix(line, "\n")); {
-		case logLinePattern.MatchString(line):
+		switch columns := entryPattern().FindStringSubmatch(strings.TrimSuffix(line, "\n")); {
+		case logLinePattern().MatchString(line):
 		case columns == nil: // to pass over it might lose a file
 			return nil, fmt.Errorf("hadoop fs -ls printed %.200q, which describes no file", line)
 		case columns[3] == listSeparator && current+1 < len(patterns):

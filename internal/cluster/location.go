@@ -6,16 +6,19 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // localScheme starts the location of a file that linemill opens itself.
 const localScheme = "file:"
 
-var rootPattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*:(?://[^/]*)?)(/|$)`)
+var rootPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*:(?://[^/]*)?)(/|$)`)
+})
 
 // splitRoot cuts hdfs://host/a into hdfs://host and /a. A plain path has no root.
 func splitRoot(location string) (root, rest string) {
-	if match := rootPattern.FindStringSubmatch(location); match != nil {
+	if match := rootPattern().FindStringSubmatch(location); match != nil {
 		root = match[1]
 	}
 	return root, location[len(root):]

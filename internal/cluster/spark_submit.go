@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -187,8 +188,12 @@ func (s *submission) runDriver(ctx context.Context, sparkSubmit string) (total r
 
 var (
 	// A warning may be all that explains a job that waits, as it does for want of executors.
-	shownPattern = regexp.MustCompile(`^linemill: |^\S+ \S+ (WARN|ERROR) (TaskSchedulerImpl|Standalone|Yarn)`)
-	noisePattern = regexp.MustCompile(`^\S+ \S+ INFO |^\s+(at |\.\.\. )|^\s*$`)
+	shownPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^linemill: |^\S+ \S+ (WARN|ERROR) (TaskSchedulerImpl|Standalone|Yarn)`)
+	})
+	noisePattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\S+ \S+ INFO |^\s+(at |\.\.\. )|^\s*$`)
+	})
 )
 
 // relayLog shows the few lines of Spark's log that a user needs, and returns the last of the rest.
@@ -197,9 +202,9 @@ func (s *submission) relayLog(log io.Reader) (unshown []string) {
 	for lines := bufio.NewReader(log); ; {
 		line, err := lines.ReadString('\n')
 		switch line = strings.TrimSuffix(line, "\n"); {
-		case shownPattern.MatchString(line):
+		case shownPattern().MatchString(line):
 			_, _ = fmt.Fprintln(s.Stderr, line) // there is nowhere to report this
-		case !noisePattern.MatchString(line):
+		case !noisePattern().MatchString(line):
 			unshown = append(unshown[max(len(unshown)+1-kept, 0):], line)
 		}
 		if err != nil {

@@ -32,8 +32,8 @@ const (
 	usualPageSize = 4 << 10
 
 	// smallStart is the head of a huge region that keeps small pages, so that
-	// a ten-line job does not wait for megabytes to be zeroed.
-	smallStart = 128 << 10
+	// a small job does not wait for megabytes to be zeroed.
+	smallStart = 512 << 10
 
 	protection = unix.PROT_READ | unix.PROT_WRITE
 	mapFlags   = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE

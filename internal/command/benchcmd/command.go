@@ -55,11 +55,16 @@ func Command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench [flags] [WORKLOAD...]",
 		Short: "Measure linemill against GNU sort, pipelines and DuckDB on this machine",
-		Long:  fmt.Sprintf(help, bench.SlowSeconds) + listGroups(),
+		Long:  fmt.Sprintf(help, bench.SlowSeconds),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return o.run(cmd.Context(), args, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
+	// Listing the workloads builds them all, which no other command should wait for.
+	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
+		cmd.Print(listGroups(), "\n\n")
+		return cmd.Root().UsageFunc()(cmd)
+	})
 	f := cmd.Flags()
 	f.Var(&launch.Value{Parse: o.setSize}, "size", "the `SIZE` of each input: full, a share of that such as 5% (default) or 0.5, or bytes such as 200M")
 	f.Var(launch.CountValue(&o.runs, 1, 1000), "runs", "take the median of `N` runs (default 3)")
@@ -82,7 +87,7 @@ func listGroups() string {
 		}
 		lines = append(lines, line)
 	}
-	return "\n" + strings.Join(lines, "\n")
+	return strings.Join(lines, "\n")
 }
 
 func (o *options) setSize(text string) error {
