@@ -42,8 +42,6 @@ const (
 	keyGoesOn = headBytes + 1
 	sameKey   = math.MaxUint32
 
-	// Up to this many entries, comparing all pairs is quicker than counting and dealing.
-	smallBucket = 16
 	// More buckets than this would not keep their ends in the first-level cache.
 	maxDigitBits = 11
 )
@@ -62,6 +60,7 @@ type radixSorter struct {
 	data           []byte
 	entries, spare []entry
 	todo           []bucket // not recursion: a long key would make it deep
+	small          smallSorter
 	counts         [1 << maxDigitBits]uint32
 	ends           [2 << maxDigitBits]uint32
 }
@@ -179,7 +178,7 @@ func (s *radixSorter) deal(dst, src []entry, shift uint, width int) (ends []uint
 // whose heads tie go back on the list, with their next bytes loaded.
 func (s *radixSorter) finishSmall(from uint32, src []entry, depth, shared uint32) {
 	home := s.entries[from:][:len(src)]
-	sortSmall(home, src)
+	s.small.sort(home, src)
 	for i := 0; i < len(home); {
 		head, end := home[i].head, i+1
 		for end < len(home) && home[end].head == head {
@@ -211,28 +210,6 @@ func (s *radixSorter) finishPair(pair *[2]entry, depth, shared uint32) {
 	pair[0].head, pair[1].head = uint64(shared), uint64(depth)+uint64(n)
 	if n == len(a) && n == len(b) {
 		pair[1].head = sameKey
-	}
-}
-
-// sortSmall moves each entry straight to its place, which is the number of
-// entries that belong before it. That is quadratic, but unlike insertion it has
-// no branch that depends on the keys.
-func sortSmall(dst, src []entry) {
-	var copied [32]entry
-	var places [32]uint64
-	n := min(len(src), len(copied))
-	for i, e := range src[:n] {
-		copied[i] = e
-		var place uint64
-		for j := range i {
-			_, isLess := bits.Sub64(e.head, copied[j].head, 0)
-			places[j] += isLess
-			place += isLess
-		}
-		places[i] = uint64(i) - place
-	}
-	for i := range n {
-		dst[places[i]] = copied[i]
 	}
 }
 

@@ -278,6 +278,21 @@ func TestRecodingAgreesWithASimpleLoop(t *testing.T) {
 	}
 }
 
+func TestBothWaysToCountLesserHeadsAgree(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	for n := 1; n <= mostSmall; n++ {
+		var entries [mostSmall]entry
+		for i := range entries {
+			entries[i] = entry{r.Uint64() & 0xc000_0001_8000_0001, r.Uint32(), r.Uint32()}
+		}
+		var got, want [mostSmall]uint64
+		countLesser(&got, &entries, n)
+		if countLesserPortably(&want, &entries, n); !slices.Equal(got[:n], want[:n]) {
+			t.Fatalf("%d entries: got %v, want %v", n, got[:n], want[:n])
+		}
+	}
+}
+
 // Users' part files must not change between releases or machines.
 func TestPartitionsAreFixedAndEven(t *testing.T) {
 	order := &Order{Partitions: 8, NewKeyer: func() Keyer { return firstWord{} }}
