@@ -23,12 +23,14 @@ func punchHole(file File, offset, size int64) {
 // gains nothing. On ext4, allocating a stretch at once spares the write its bookkeeping for
 // each block, which is a fifth of its time. tmpfs gets slower, and btrfs would not compress.
 func Allocator(file *os.File) func(offset int64, size int) {
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil // before Fd, which would make a pipe's writes deaf to Close
+	}
 	var system unix.Statfs_t
-	fd := int(file.Fd())
-	if unix.Fstatfs(fd, &system) != nil || system.Type != unix.EXT4_SUPER_MAGIC {
+	if unix.Fstatfs(int(file.Fd()), &system) != nil || system.Type != unix.EXT4_SUPER_MAGIC {
 		return nil
 	}
 	return func(offset int64, size int) {
-		_ = unix.Fallocate(fd, unix.FALLOC_FL_KEEP_SIZE, offset, int64(size)) // the write reports a full disk
+		_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, offset, int64(size)) // the write reports a full disk
 	}
 }
