@@ -8,8 +8,8 @@ import (
 	"errors"
 	"io"
 
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
@@ -19,9 +19,17 @@ type Findings struct {
 	// Tasks is 0 if the share had no split, and then nothing else is set.
 	Tasks int
 	// These are as in a [MapOutput]:
-	Header             []byte
-	Projected, Columns keys.Coverage
+	Starts             []table.Start // of the first tasks that wrote anything
+	Projected, Columns table.Coverage
 	UnreadBy           string
+}
+
+// Header returns the one that the share's mapper wrote, or nil.
+func (f *Findings) Header() []byte {
+	if len(f.Starts) == 0 {
+		return nil
+	}
+	return f.Starts[0].Header()
 }
 
 var errNotApart = errors.New("a job can run apart only with one input, no ranges of keys and no skipped records")
@@ -59,9 +67,7 @@ func MapShare(ctx context.Context, job Job, send func(partition int, it *sortx.I
 		return nil, Findings{}, err
 	}
 	findings := Findings{Tasks: outputs.tasks, Projected: outputs.projected[0], Columns: outputs.all.Columns, UnreadBy: outputs.all.UnreadBy}
-	for header := range outputs.headers { // a share is of one file, so there is at most one
-		findings.Header = []byte(header)
-	}
+	findings.Starts = outputs.firstStarts
 	result, err := run.publish(ctx, &outputs.all)
 	return result, findings, err
 }
@@ -97,9 +103,14 @@ func (p *Plan) gatherFindings(shares []Findings) (*MapOutput, error) {
 		if share.Tasks == 0 {
 			continue
 		}
-		mapped := &MapOutput{Header: share.Header, Projected: share.Projected, Columns: share.Columns, UnreadBy: share.UnreadBy}
+		mapped := &MapOutput{Projected: share.Projected, Columns: share.Columns, UnreadBy: share.UnreadBy}
 		if err := outputs.add(Task{Phase: Mapping, Number: i}, mapped); err != nil {
 			return nil, err
+		}
+		for _, start := range share.Starts {
+			if err := outputs.starts.Add(i, start); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return outputs.finish()

@@ -11,6 +11,7 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/proc"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
 )
 
@@ -126,11 +127,13 @@ func (s *search) probe(ctx context.Context, from, to int64) (fed int64, failed b
 	fed = from
 	_, err := s.runner.attemptOnce(s.task, func(a *attempt) error {
 		m := newMapper(a, nil, 0)
+		m.in = new(*m.in)
+		m.in.Table = nil
 		m.only = keepByIndex(func(i int64) bool { return !s.known.has(from + i) })
 		m.scan = func(_ context.Context, sink record.Sink, _ input.SkipFunc) error {
 			return s.records.Read(from, to, record.Count(&fed, sink))
 		}
-		return cmp.Or(m.runCommand(ctx, discard, nil), errProbed)
+		return cmp.Or(m.runCommand(ctx, nil, func(rows table.Rows) error { return discard(rows) }), errProbed)
 	})
 	if _, failed = errors.AsType[*proc.Failure](err); !failed && !errors.Is(err, errProbed) {
 		s.err = err

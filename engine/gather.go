@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"linemill/sortx/keys"
+	"linemill/engine/table"
 	"linemill/spill"
 )
 
@@ -20,15 +20,20 @@ type mapOutputs struct {
 	all   MapOutput // but for what must be put in input order:
 	tasks int
 
-	projected []keys.Coverage        // by input
-	skipped   map[int][]spill.Extent // by task
-	headers   map[string]int         // the first task that wrote each
+	projected   []table.Coverage       // by input
+	skipped     map[int][]spill.Extent // by task
+	firstStarts []table.Start
+	starts      *table.Starts // nil unless the mappers write a table
 }
 
 func newMapOutputs(plan *Plan, store *spill.Store, log *skipLog) *mapOutputs {
+	var starts *table.Starts
+	if t := plan.job.Inputs[0].Table; t != nil {
+		starts = t.NewStarts()
+	}
 	return &mapOutputs{
-		plan: plan, projected: make([]keys.Coverage, len(plan.job.Inputs)),
-		runs: newTaskRuns(store, plan.budget), skipLog: log, skipped: map[int][]spill.Extent{}, headers: map[string]int{},
+		plan: plan, projected: make([]table.Coverage, len(plan.job.Inputs)),
+		runs: newTaskRuns(store, plan.budget), skipLog: log, skipped: map[int][]spill.Extent{}, starts: starts,
 	}
 }
 
@@ -67,30 +72,27 @@ func (o *mapOutputs) add(task Task, mapped *MapOutput) error {
 	if all.UnreadBy != "" && o.tasks > 1 {
 		return &UnreadInputError{all.UnreadBy}
 	}
-	if mapped.Header == nil || in.DropsHeader {
+	if in.Table == nil {
 		return nil
 	}
-	if first, known := o.headers[string(mapped.Header)]; !known || task.Number < first {
-		o.headers[string(mapped.Header)] = task.Number
+	if mapped.Start.Kind != table.NoOutput && len(o.firstStarts) < 2 {
+		o.firstStarts = append(o.firstStarts, mapped.Start)
 	}
-	if in.WritesHeader && len(o.headers) > 1 {
-		return &HeadersDifferError{slices.Sorted(maps.Keys(o.headers))}
-	}
-	return nil
+	return o.starts.Add(task.Number, mapped.Start)
 }
 
 // finish returns the output of all tasks, in input order.
 func (o *mapOutputs) finish() (*MapOutput, error) {
 	all := &o.all
 	all.runs, all.logged = inTaskOrder(o.runs.byTask), inTaskOrder(o.skipped)
-	for _, header := range slices.SortedFunc(maps.Keys(o.headers), func(a, b string) int { return o.headers[a] - o.headers[b] }) {
-		all.Header = append(all.Header, header...)
+	if err := o.settleHeader(); err != nil {
+		return nil, err
 	}
 	for i, in := range o.plan.job.Inputs {
 		if in.Map.Project == nil {
 			continue
 		}
-		err := in.Map.Project.Columns().Missing(o.projected[i])
+		err := in.Map.Project.Columns().CheckFound(o.projected[i])
 		if err != nil && len(o.plan.job.Inputs) > 1 {
 			err = fmt.Errorf("input %d: %w", i+1, err)
 		}
@@ -99,9 +101,23 @@ func (o *mapOutputs) finish() (*MapOutput, error) {
 		}
 	}
 	if columns := o.plan.job.Columns; columns != nil {
-		return all, columns.Missing(all.Columns)
+		return all, columns.CheckFound(all.Columns)
 	}
 	return all, nil
+}
+
+func (o *mapOutputs) settleHeader() error {
+	job := &o.plan.job
+	if o.all.header = job.Header; o.starts == nil {
+		return nil
+	}
+	header, names, err := o.starts.Finish()
+	if job.HeaderFor != nil {
+		o.all.header = job.HeaderFor(names)
+	} else if !job.Inputs[0].DropsHeader {
+		o.all.header = header
+	}
+	return err
 }
 
 func inTaskOrder[T any](byTask map[int][]T) (all []T) {

@@ -8,8 +8,8 @@ import (
 	"linemill/engine/output"
 	"linemill/engine/proc"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
@@ -27,6 +27,8 @@ type Job struct {
 	Output output.Target
 	// Header, if not nil, is written on top of the output, as it is.
 	Header []byte
+	// HeaderFor, if not nil, makes that header of the names in the mappers' own, once they have written it.
+	HeaderFor func(names []string) []byte
 
 	Tuning
 	FailurePolicy
@@ -40,10 +42,10 @@ type Input struct {
 	Filter record.Stage
 	Map    Step
 
-	// A header that a map command passes on unchanged is no record: it goes around
-	// the shuffle, to the top of the output. WritesHeader says that the command starts
-	// its output with a header of its own. DropsHeader leaves either out.
-	WritesHeader, DropsHeader bool
+	// Table, if not nil, reads a map command's output as a table. Its header is no record:
+	// it goes around the shuffle to the top of the output, unless DropsHeader is set.
+	Table       *table.Output
+	DropsHeader bool
 }
 
 // A Shuffle says how records get from the map tasks to the reduce tasks.
@@ -54,7 +56,7 @@ type Shuffle struct {
 	Order sortx.Order
 	// Columns, if not nil, are fields that the job reads in the mappers' records. The
 	// job fails if no record has one of them.
-	Columns *keys.Set
+	Columns *table.Columns
 
 	// Combine is nil for no combiner. Recombine runs it so many more times, which a
 	// right combiner allows.

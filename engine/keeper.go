@@ -135,7 +135,7 @@ func (r taskRunner) reuseOrRun(ctx context.Context, task Task, t keepable) (*Map
 func writeSplit(ctx context.Context, w io.Writer, plan *Plan, task Task) error {
 	split := task.Split
 	defer split.Giants.Release() // the keeper may now make this task wait for another
-	_, _ = fmt.Fprintf(w, "%+v input %d, whole %t, header %q and %q\n", plan.decisions, task.Input, split.Whole, plan.job.Header, split.Header)
+	_, _ = fmt.Fprintf(w, "%+v input %d, whole %t, header %q and %q\n", plan.decisions, task.Input, split.Whole, plan.job.Header, split.Header.Text)
 	for _, f := range split.Batch {
 		_, _ = fmt.Fprintf(w, "file %q of %d\n", f.Path, f.Info.Size())
 	}

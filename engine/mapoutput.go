@@ -2,7 +2,7 @@ package engine
 
 import (
 	"linemill/engine/input"
-	"linemill/sortx/keys"
+	"linemill/engine/table"
 	"linemill/spill"
 )
 
@@ -13,12 +13,14 @@ type MapOutput struct {
 	skipped []input.BadRecord
 	logged  []spill.Extent // the skipped records before those, which are in the job's log
 
+	header []byte // of the job's output, once all tasks are together
+
 	// The exported fields are saved as they are: see saved.go.
 	Counts Counts
-	Header []byte // that the map command wrote
+	Start  table.Start // of what the map command wrote
 	// Projected and Columns say which fields were found, of those that the mapper's
 	// projection and the shuffle read.
-	Projected, Columns keys.Coverage
+	Projected, Columns table.Coverage
 	Sample             keySample
 	// UnreadBy is the map command, if it wrote output without reading its split.
 	UnreadBy string

@@ -6,13 +6,14 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"sync"
 
 	"linemill/engine/input"
 	"linemill/engine/output"
 	"linemill/engine/proc"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // A mapper is the map step in one attempt.
@@ -44,7 +45,11 @@ func (m *mapper) toRecords(ctx context.Context, sink record.Sink) error {
 	if m.in.Map.Command == nil {
 		return m.runBuiltin(ctx, sink)
 	}
-	return m.runCommand(ctx, m.attempt.toRecords(&m.in.Map, sink).drain, nil)
+	return m.runCommand(ctx, nil, func(rows table.Rows) error {
+		step := m.in.Map
+		step.Format, step.After = cmp.Or(step.Format, rows.Format), rows.Stage.Then(step.After)
+		return m.attempt.toRecords(&step, sink).drain(rows)
+	})
 }
 
 // toPart writes the mapper's records to a part of the output.
@@ -59,7 +64,7 @@ func (m *mapper) toPart(ctx context.Context, part output.Part) error {
 	if m.in.Map.Command == nil {
 		return m.runBuiltin(ctx, m.partSink(&m.in.Map, traced))
 	}
-	return m.runCommand(ctx, m.attempt.toPart(&m.in.Map, traced).drain, part)
+	return m.runCommand(ctx, part, func(rows table.Rows) error { return m.attempt.toPart(&m.in.Map, traced).drain(rows) })
 }
 
 func (m *mapper) runBuiltin(ctx context.Context, sink record.Sink) error {
@@ -70,23 +75,26 @@ func (m *mapper) runBuiltin(ctx context.Context, sink record.Sink) error {
 }
 
 // runCommand runs the map command. A header that it writes goes to the part, if there is one.
-func (m *mapper) runCommand(ctx context.Context, out drain, part output.Part) error {
+func (m *mapper) runCommand(ctx context.Context, part output.Part, out func(table.Rows) error) error {
 	outcome, err := m.attempt.runCommand(ctx, MapperRole, m.in.Map.Command, m.feedCommand, func(r io.Reader) (err error) {
-		m.output.Header, r, err = takeHeader(r, m.task.Split.Header, m.in.WritesHeader)
-		if err == nil && m.output.Header != nil && part != nil && !m.in.DropsHeader {
-			err = output.WriteHeader(part, m.output.Header)
+		rows := table.Rows{Reader: r}
+		if m.in.Table != nil {
+			m.output.Start, rows, err = m.in.Table.Read(r, m.task.Split)
+		}
+		if header := m.output.Start.Header(); err == nil && header != nil && part != nil && !m.in.DropsHeader {
+			err = output.WriteHeader(part, header)
 		}
 		if err != nil {
 			return err
 		}
-		return out(r)
+		return out(rows)
 	})
 	return m.checkCommand(ctx, outcome, err)
 }
 
 // feedCommand writes the input of a map command: any header, then the records.
 func (m *mapper) feedCommand(ctx context.Context, w io.Writer) error {
-	if _, err := w.Write(m.task.Split.Header); err != nil {
+	if _, err := w.Write(m.task.Split.Header.Text); err != nil {
 		return err
 	}
 	if step := &m.in.Map; !step.Verbatim || m.only != nil || len(m.task.Split.Batch) > 1 {
@@ -148,13 +156,13 @@ func (m *mapper) skip(bad *input.BadRecord) error {
 }
 
 // cover notes which of some columns, if there are any, the records that pass have.
-func cover(columns *keys.Set, coverage *keys.Coverage, next record.Sink) record.Sink {
+func cover(columns *table.Columns, coverage *table.Coverage, next record.Sink) record.Sink {
 	if columns == nil {
 		return next
 	}
-	reader := columns.NewReader()
+	reader := sync.OnceValue(columns.NewReader) // a mapper's header may have yet to place them
 	return record.SinkFunc(func(b *sortx.Block) error {
-		reader.Cover(coverage, b)
+		reader().Cover(coverage, b)
 		return next.Put(b)
 	})
 }

@@ -35,7 +35,7 @@ func (t mapTask) reuseOrRun(ctx context.Context, task Task) (*MapOutput, error) 
 			if job.Inputs[task.Input].DropsHeader {
 				return t.part.replay(ctx, body, job.Header)
 			}
-			return t.part.replay(ctx, body, job.Header, mapped.Header)
+			return t.part.replay(ctx, body, job.Header, mapped.Start.Header())
 		}
 		return t.runner.reuseOrRun(ctx, task, k)
 	}

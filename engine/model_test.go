@@ -25,6 +25,7 @@ import (
 	"linemill/engine/output"
 	"linemill/engine/proc"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
 	"linemill/sortx/keys"
 	"linemill/spill"
@@ -87,8 +88,8 @@ func number(text string) int {
 
 func (s story) aggregates() bool { return s.reducer == "@count" || s.reducer == "@sum" }
 
-func (s story) keySet() *keys.Set {
-	set := &keys.Set{Fields: keys.Fields{Syntax: keys.Separated, Separator: '\t'}, GroupsByAll: s.aggregates()}
+func (s story) keySet() *table.Columns {
+	set := &table.Columns{Dialect: table.Dialect{Syntax: table.Separated, Separator: '\t'}, GroupsByAll: s.aggregates()}
 	for _, spec := range []string{"1,1", "2,2nr"} {
 		key, _ := keys.Parse(spec, false)
 		if spec == "1,1" || s.secondary {
@@ -208,7 +209,7 @@ func (s story) job(sources ...*input.Source) engine.Job {
 	switch s.reducer {
 	case "@count", "@sum":
 		results, _ := builtin.ParseResults(s.reducer, false)
-		job.Reduce.Aggregate = builtin.Aggregate{Keys: *set, Results: results, IsStable: s.stable}
+		job.Reduce.Aggregate = builtin.Aggregate{Keys: set, Results: results, IsStable: s.stable}
 	case "@first":
 		job.Reduce.Fold = builtin.First(record.Lines)
 	case "cat":

@@ -11,7 +11,6 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/proc"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 	"linemill/sortx"
 	"linemill/spill"
 )
@@ -150,7 +149,7 @@ func (job *Job) onlyMerges() bool {
 // mapsHeaders reports whether a map command may start its output with a header.
 func (job *Job) mapsHeaders() bool {
 	return slices.ContainsFunc(job.Inputs, func(in Input) bool {
-		return in.Map.Command != nil && !in.DropsHeader && (in.WritesHeader || in.Source.HasHeaders)
+		return in.Table != nil && !in.DropsHeader && in.Table.MayHaveHeader()
 	})
 }
 
@@ -304,7 +303,7 @@ func (p *Plan) MapTasks(ctx context.Context) (tasks int, isExact bool, err error
 
 func compressedFiles(all []input.File) (files int, size int64) {
 	for _, f := range all {
-		if syntax.IsNamedCompressed(f.Path) {
+		if input.IsNamedCompressed(f.Path) {
 			files, size = files+1, size+f.Info.Size()
 		}
 	}

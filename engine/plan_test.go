@@ -15,6 +15,7 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/output"
 	"linemill/engine/proc"
+	"linemill/engine/table"
 	"linemill/sortx/keys"
 	"linemill/spill"
 )
@@ -23,7 +24,7 @@ func plain() codec.Codec { return codec.None }
 
 func TestThePlansDecisions(t *testing.T) {
 	withFields := func(job *engine.Job) {
-		job.Inputs[0].Map.Project = &builtin.Fields{Set: keys.Set{Keys: []keys.Key{keys.Field(3), keys.Field(2)}}}
+		job.Inputs[0].Map.Project = &builtin.Fields{Set: &table.Columns{Keys: []keys.Key{keys.Field(3), keys.Field(2)}}}
 	}
 	for _, c := range []struct {
 		story  story
@@ -31,7 +32,9 @@ func TestThePlansDecisions(t *testing.T) {
 		want   engine.Decisions
 	}{
 		{story{mapper: "cat"}, nil, engine.Decisions{CutsShares: true}},
-		{story{mapper: "cat"}, func(job *engine.Job) { job.Inputs[0].WritesHeader = true }, engine.Decisions{CutsShares: true, OnePart: true}},
+		{story{mapper: "cat"}, func(job *engine.Job) {
+			job.Inputs[0].Table, _ = table.NewOutput(&table.Table{Source: job.Inputs[0].Source}, table.Options{}, table.Yes)
+		}, engine.Decisions{CutsShares: true, OnePart: true}},
 		{story{reducers: 2}, nil, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.TallyRepeats, Pools: true}},
 		{story{reducers: 2, stable: true, partitioner: "@range"}, nil, engine.Decisions{Partitioning: engine.ByCountedRanges}},
 		{story{reducers: 1, shared: true, reducer: "cat"}, nil, engine.Decisions{Partitioning: engine.BySampledRanges, MapSide: engine.TallyRepeats, Pools: true, OnePart: true}},

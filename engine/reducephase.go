@@ -6,7 +6,6 @@ package engine
 import (
 	"context"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -54,7 +53,7 @@ func (run *execution) reducePhase(ctx context.Context, mapped *MapOutput, select
 	if plan.finalSort().copies {
 		merge = shuffle.MergeUngrouped
 	}
-	header := slices.Concat(plan.job.Header, mapped.Header)
+	header := mapped.header
 	return run.eachPartition(ctx, partitions.count, tasks, func(ctx context.Context, task Task) (Counts, error) {
 		if !selected.has(task.Number) {
 			return Counts{}, nil

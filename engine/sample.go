@@ -43,12 +43,12 @@ type sampledKey struct {
 func (s *keySample) takeFrom(produce producer, order *sortx.Order) producer {
 	return func(next record.Sink) error {
 		var keyer sortx.Keyer
-		if order.NewKeyer != nil {
-			keyer = order.NewKeyer()
-		}
 		var key []byte
 		var number uint64 // of the block's first record
 		return produce(record.SinkFunc(func(b *sortx.Block) error {
+			if keyer == nil && order.NewKeyer != nil {
+				keyer = order.NewKeyer()
+			}
 			if number == 0 && len(b.Spans) > 0 { // tasks start apart, or small ones would all be in step
 				number = 1 + uint64(crc32.ChecksumIEEE(b.Record(0)))
 			}

@@ -11,8 +11,8 @@ import (
 	"linemill/codec"
 	"linemill/engine/input"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
@@ -23,7 +23,7 @@ const scanMemory = 2 << 20
 func (run *execution) mergeSortedFiles(ctx context.Context) (*Result, error) {
 	plan, job := run.plan, &run.plan.job
 	source := job.Inputs[0].Source
-	files, coverages := make([]spill.SortedFile, len(source.Files)), make([]keys.Coverage, len(source.Files))
+	files, coverages := make([]spill.SortedFile, len(source.Files)), make([]table.Coverage, len(source.Files))
 	for i := range files {
 		files[i].Memory = scanMemory + min(codec.ByName(source.Files[i].Path).ReaderMemory(), serialDecoderMemory)
 		files[i].Scan = func(ctx context.Context, giants spill.Giants, put func(*sortx.Block) error) error {
@@ -44,11 +44,11 @@ func (run *execution) mergeSortedFiles(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if job.Columns != nil && job.First == 0 { // else some records were not read
-		var all keys.Coverage
+		var all table.Coverage
 		for _, coverage := range coverages {
 			all.Add(coverage)
 		}
-		if err := job.Columns.Missing(all); err != nil {
+		if err := job.Columns.CheckFound(all); err != nil {
 			return nil, err
 		}
 	}

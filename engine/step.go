@@ -5,8 +5,8 @@ import (
 
 	"linemill/engine/proc"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
@@ -48,7 +48,7 @@ type Step struct {
 type Projection interface {
 	Stage(next record.Sink) record.Sink
 	// Columns are those that it reads. The job fails if no record has one of them.
-	Columns() *keys.Set
+	Columns() *table.Columns
 }
 
 // An Aggregate is a reducer or combiner that works in two halves. Before the sort, an

@@ -35,7 +35,7 @@ func (q *taskQueue) add(ctx context.Context, task Task) error {
 	}
 	q.waiting = slices.Insert(q.waiting, at, task)
 	// A stream's split is filled while its task runs, and a long header takes memory.
-	if task.Split.Length == input.UnknownSize || len(task.Split.Header) > 64<<10 {
+	if task.Split.Length == input.UnknownSize || len(task.Split.Header.Text) > 64<<10 {
 		return q.drain(ctx, 0)
 	}
 	return q.drain(ctx, q.room)

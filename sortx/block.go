@@ -15,6 +15,8 @@ type Block struct {
 
 	// IsMapped says that Data is a file's own pages, which are never overwritten for the next block.
 	IsMapped bool
+	// Separators, if not nil, are where in Data a step has found fields to end, for the next step.
+	Separators []uint32
 	// Counts, if not nil, says how many times each record stands.
 	Counts []uint64
 	// Partitions, if not nil, puts each record in a partition, whatever its key.
@@ -42,12 +44,25 @@ func (b *Block) End(start int) { b.Spans = append(b.Spans, Span{uint32(start), u
 
 // Slice returns the records from i up to j, which share the block's memory.
 func (b *Block) Slice(i, j int) Block {
-	part := Block{Data: b.Data, Spans: b.Spans[i:j], Offset: b.Offset, Packed: b.Packed && j-i == len(b.Spans)}
+	part := Block{Data: b.Data, Spans: b.Spans[i:j], Offset: b.Offset, Separators: b.Separators, Packed: b.Packed && j-i == len(b.Spans)}
 	if b.Counts != nil {
 		part.Counts = b.Counts[i:j]
 	}
 	if b.Partitions != nil {
 		part.Partitions = b.Partitions[i:j]
+	}
+	return part
+}
+
+// Narrow is Slice for a block that was just read, with no more of Data than the records take.
+func (b *Block) Narrow(i, j int) Block {
+	start, end := b.Spans[i].Start, b.Spans[j-1].End
+	if b.Packed {
+		end++
+	}
+	part := Block{Data: b.Data[start:end], Spans: make([]Span, j-i), Offset: b.Offset + int64(start), Packed: b.Packed}
+	for n, span := range b.Spans[i:j] {
+		part.Spans[n] = Span{span.Start - start, span.End - start}
 	}
 	return part
 }

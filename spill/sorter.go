@@ -54,9 +54,6 @@ func (s *Sorter) Begin(store *Store) {
 	s.batch.Reset(store.Order)
 	s.store, s.keyer = store, nil
 	s.target = s.store.batchSize()
-	if s.store.Order.NewKeyer != nil {
-		s.keyer = s.store.Order.NewKeyer()
-	}
 }
 
 // Finish returns the runs of all records since Begin, in order of arrival.
@@ -98,6 +95,9 @@ func (s *Sorter) Put(block *sortx.Block) error {
 }
 
 func (s *Sorter) putInBatch(block *sortx.Block) error {
+	if s.keyer == nil && s.store.Order.NewKeyer != nil { // not before, since a header may have yet to place the keys
+		s.keyer = s.store.Order.NewKeyer()
+	}
 	for rest := *block; len(rest.Spans) > 0; {
 		taken, err := s.batch.Add(&rest, s.keyer, s.ceiling)
 		if err != nil {

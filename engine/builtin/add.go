@@ -10,7 +10,7 @@ import (
 )
 
 // addRows adds the picked rows: most in stretches, and the unusual ones by themselves.
-func (t *table) addRows(picked *sortx.Block) error {
+func (t *aggregator) addRows(picked *sortx.Block) error {
 	t.partitions, t.hasPartitions = picked.Partitions, t.hasPartitions || picked.Partitions != nil
 	data, identities := t.identify(len(picked.Spans))
 	for from := 0; from < len(identities); from++ {
@@ -29,7 +29,7 @@ func (t *table) addRows(picked *sortx.Block) error {
 }
 
 // nextUnusual returns the first row from an index on that is blank, or too large for the table.
-func (t *table) nextUnusual(picked *sortx.Block, data []byte, identities []sortx.Span, from int) int {
+func (t *aggregator) nextUnusual(picked *sortx.Block, data []byte, identities []sortx.Span, from int) int {
 	if t.layout.stateWords > 0 && sortx.TallySize(t.layout.stateWords) > max(t.memory, 64<<10) {
 		return from
 	}
@@ -39,7 +39,7 @@ func (t *table) nextUnusual(picked *sortx.Block, data []byte, identities []sortx
 			end = from + i
 		}
 	}
-	if !t.aggregate.SkipsBlankRows && !t.aggregate.readsRest() {
+	if !t.aggregate.skipsBlankRows() && !t.aggregate.readsRest() {
 		return end
 	}
 	for row := t.skipFilled(from, end); row < end; row = t.skipFilled(row+1, end) {
@@ -51,11 +51,11 @@ func (t *table) nextUnusual(picked *sortx.Block, data []byte, identities []sortx
 }
 
 // skipFilled passes over the rows whose first cell shows that they are not blank.
-func (t *table) skipFilled(from, end int) int {
+func (t *aggregator) skipFilled(from, end int) int {
 	if len(t.picker.Cells) == 0 {
 		return from
 	}
-	data, separator := t.picker.Data, t.layout.columns.Fields.Separator
+	data, separator := t.picker.Data, t.layout.columns.Dialect.Separator
 	for i, cell := range t.picker.Cells[0][from:end] {
 		if cell.End == cell.Start || data[cell.Start] <= ' ' || data[cell.Start] == separator {
 			return from + i
@@ -66,7 +66,7 @@ func (t *table) skipFilled(from, end int) int {
 
 // identify returns the bytes by which the hash table knows each picked row's key: its one
 // cell, where it lies; or else its partition, if it has one, and all its cells in a row.
-func (t *table) identify(rows int) (data []byte, identities []sortx.Span) {
+func (t *aggregator) identify(rows int) (data []byte, identities []sortx.Span) {
 	if t.layout.identity() == 1 && t.partitions == nil {
 		return t.picker.Data, t.picker.Cells[0][:rows]
 	}
@@ -85,7 +85,7 @@ func (t *table) identify(rows int) (data []byte, identities []sortx.Span) {
 	return b.Data, b.Spans
 }
 
-func (t *table) addStretch(data []byte, identities []sortx.Span, from, to int) (err error) {
+func (t *aggregator) addStretch(data []byte, identities []sortx.Span, from, to int) (err error) {
 	if t.tally == nil && from < to {
 		if t.tally, err = sortx.NewTally(t.memory, t.layout.stateWords, t.memory >= 16*offheap.HugePageSize); err != nil {
 			return err
@@ -113,7 +113,7 @@ func (t *table) addStretch(data []byte, identities []sortx.Span, from, to int) (
 }
 
 // addValues adds the values of some rows, whose states the table has just found.
-func (t *table) addValues(from, rows int) error {
+func (t *aggregator) addValues(from, rows int) error {
 	words, states := t.tally.States(), t.states[:rows]
 	if t.aggregate.keepsArrival() {
 		if err := t.sendSpellings(from, words, states); err != nil {
@@ -142,7 +142,7 @@ func (t *table) addValues(from, rows int) error {
 	return nil
 }
 
-func (t *table) addColumn(result, from int, words []uint64, states []uint32) error {
+func (t *aggregator) addColumn(result, from int, words []uint64, states []uint32) error {
 	r := t.layout.results[result]
 	f, values, countWord := r.function, t.numbers[r.column][from:], r.offset+r.function.stateWords()-1
 	for i := 0; i < len(states) && f.countsValues(); i++ {

@@ -4,22 +4,20 @@ import (
 	"slices"
 
 	"linemill/engine"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/sortx"
 	"linemill/sortx/keys"
 )
 
 // An Aggregate writes a row for each group: its keys, and then its results.
 type Aggregate struct {
-	// Keys all group; with none, all records are one group. Their Fields say how records
+	// Keys all group; with none, all records are one group. Their Dialect says how records
 	// are read, and how rows are written.
-	Keys    keys.Set
+	Keys    *table.Columns
 	Results []Result
-	// Missing are the values that stand for none, besides the empty one.
-	Missing []string
 
-	// SkipsBlankRows drops the records that hold nothing but blanks and separators.
-	SkipsBlankRows bool
+	// KeepsBlankRows says that the mapper has dropped those that were blank in the input.
+	KeepsBlankRows bool
 	// IsStable spells a group's keys as its first record does, and not as the least.
 	IsStable bool
 	// KeepsPlaces writes all fields up to the last key, so that a combiner leaves the
@@ -28,6 +26,8 @@ type Aggregate struct {
 
 	// values, if not nil, are the columns of a bare function, which a fused projection knows.
 	values []keys.Key
+	// dropsBlankRows says that a fused projection would have.
+	dropsBlankRows bool
 }
 
 // Fused implements [engine.Aggregate].
@@ -37,20 +37,21 @@ func (a Aggregate) Fused(projection engine.Projection) engine.Aggregate {
 		return nil
 	}
 	picked, lastKey := fields.Set.Keys, a.lastKeyField()
-	a.Keys, a.Results = keys.Set{Keys: a.keyColumns(), Fields: fields.Set.Fields}, slices.Clone(a.Results)
-	a.SkipsBlankRows = fields.SkipsBlankRows
+	a.Keys, a.Results = &table.Columns{Keys: a.keyColumns(), Dialect: fields.Set.Dialect, Missing: a.Keys.Missing}, slices.Clone(a.Results)
+	a.KeepsBlankRows, a.dropsBlankRows = false, fields.SkipsBlankRows
 	columns := []*keys.Key{}
 	for i := range a.Keys.Keys {
 		columns = append(columns, &a.Keys.Keys[i])
 	}
 	for i := range a.Results {
-		if a.Results[i].Column != (keys.Key{}) {
-			columns = append(columns, &a.Results[i].Column)
+		if r := &a.Results[i]; r.Column != nil {
+			r.Column = new(*r.Column)
+			columns = append(columns, r.Column)
 		}
 	}
 	for _, column := range columns {
 		// Numbers in JSON are checked more strictly than those in the TSV that is made of it.
-		if !column.IsField() || column.Start.Field > len(picked) || column.IsNumeric() && a.Keys.Fields.Syntax == keys.JSON {
+		if !column.IsField() || column.Start.Field > len(picked) || column.IsNumeric() && a.Keys.Dialect.Syntax == table.JSON {
 			return nil
 		}
 		from := picked[column.Start.Field-1]
@@ -72,6 +73,12 @@ func (a *Aggregate) countsByRepeats() bool {
 }
 
 func (a *Aggregate) onlyCounts() bool { return IsBare(a.Results) && a.Results[0].Function == Count }
+
+// skipsBlankRows reports whether records of nothing but blanks and separators are no rows.
+// Only a bare count of plain text counts empty lines, as uniq -c does.
+func (a *Aggregate) skipsBlankRows() bool {
+	return a.dropsBlankRows || !a.KeepsBlankRows && (!a.onlyCounts() || a.Keys.Dialect.IsTable)
+}
 
 // readsRest reports whether the one function reads every column after the keys.
 func (a *Aggregate) readsRest() bool { return IsBare(a.Results) && !a.onlyCounts() }
@@ -114,7 +121,7 @@ func (a *Aggregate) keyColumns() (columns []keys.Key) {
 // spellsKeys reports whether partial results carry their keys' text. Else the
 // normalised keys give it back.
 func (a *Aggregate) spellsKeys() bool {
-	set := keys.Set{Keys: a.keyColumns(), Fields: a.Keys.Fields}
+	set := table.Columns{Keys: a.keyColumns(), Dialect: a.Keys.Dialect}
 	for i, k := range set.Keys {
 		if k.Has(^keys.SkipBlanks) || set.IsList(i) {
 			return true
@@ -138,12 +145,12 @@ func (a Aggregate) Order() sortx.Order {
 }
 
 // ResultSeparator returns what stands before each result. A bare count of anything but
-// CSV has a tab there, whatever ends its fields.
+// a table has a tab there, whatever ends its fields.
 func (a *Aggregate) ResultSeparator() byte {
-	if a.onlyCounts() && a.Keys.Fields.Syntax != keys.CSV {
+	if a.onlyCounts() && !a.Keys.Dialect.IsTable {
 		return '\t'
 	}
-	return a.Keys.Fields.Separator
+	return a.Keys.Dialect.Separator
 }
 
 // Header returns a line that names the output's columns, given the names of the input's.
@@ -160,19 +167,31 @@ func (a *Aggregate) Header(columns []string) []byte {
 		if k.End.Field == 0 {
 			last = len(columns)
 		}
-		if k.IsNumeric() && a.Keys.Fields.IsTable() {
+		if k.IsNumeric() && a.Keys.Dialect.IsTable {
 			last = k.Start.Field
 		}
 		for field := k.Start.Field; field <= max(last, k.Start.Field); field++ {
 			names = append(names, []byte(nameOf(field)))
 		}
 	}
-	for _, r := range a.Results {
-		name := r.Name
-		if r.Function != Count {
-			name += "_" + nameOf(r.Column.Start.Field)
+	header := a.Keys.Dialect.AppendRow(nil, names)
+	add := func(name string) {
+		if len(header) > 0 || len(names) > 0 {
+			header = append(header, a.ResultSeparator())
 		}
-		names = append(names, []byte(name))
+		header = a.Keys.Dialect.AppendValue(header, []byte(name))
 	}
-	return append(syntax.AppendRow(nil, a.Keys.Fields, names), '\n')
+	for _, r := range a.Results {
+		switch {
+		case r.Function == Count:
+			add(r.Name)
+		case r.Column != nil:
+			add(r.Name + "_" + nameOf(r.Column.Start.Field))
+		default:
+			for _, column := range columns[min(a.lastKeyField(), len(columns)):] {
+				add(r.Name + "_" + column)
+			}
+		}
+	}
+	return append(header, '\n')
 }

@@ -17,35 +17,28 @@ import (
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
 var (
-	tabs   = keys.Fields{Syntax: keys.Separated, Separator: '\t'}
-	commas = keys.Fields{Syntax: keys.CSV, Separator: ','}
+	tabs   = table.Dialect{Syntax: table.Separated, Separator: '\t'}
+	commas = table.Dialect{Syntax: table.CSV, Separator: ','}
 )
 
 // aggregate runs a job over text. JSON is asked for by a syntax with no paths yet.
-func aggregate(t *testing.T, text string, fields keys.Fields, groups []keys.Key, list string, tuning engine.Tuning, splitSize int64) string {
+func aggregate(t *testing.T, text string, fields table.Dialect, groups []keys.Key, list string, tuning engine.Tuning, splitSize int64) string {
 	t.Helper()
 	results, err := ParseResults(list, false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if fields.Syntax == keys.JSON {
-		lists := [][]keys.Key{groups}
-		for i := range results {
-			if results[i].Function != Count {
-				lists = append(lists, []keys.Key{results[i].Column})
-			}
-		}
-		fields.Paths, _ = keys.NewPaths(lists...)
-		for i, next := 0, 1; i < len(results); i++ {
-			if results[i].Function != Count {
-				results[i].Column, next = lists[next][0], next+1
-			}
+	columns := []*table.Columns{{Keys: groups, Missing: []string{"NA"}}}
+	for i := range results {
+		if r := &results[i]; r.Column != nil {
+			columns = append(columns, &table.Columns{Keys: []keys.Key{*r.Column}})
+			r.Column = &columns[len(columns)-1].Keys[0]
 		}
 	}
 	path := filepath.Join(t.TempDir(), "in")
@@ -53,16 +46,18 @@ func aggregate(t *testing.T, text string, fields keys.Fields, groups []keys.Key,
 		t.Fatal(err)
 	}
 	file, _ := input.Stat(path)
-	options := syntax.Options{Reader: syntax.ByFields, Fields: fields, SeparatorIsGiven: true, ChecksJSON: true}
-	source := &input.Source{
-		Files: []input.File{file}, SplitSize: func(_, _ int64) int64 { return splitSize },
-		Syntax: func(f input.File, text syntax.Text) (syntax.Syntax, error) { return options.Detect(f.Path, text) },
+	options := table.Options{Use: table.ByFields, Columns: columns, Plain: fields, SeparatorIsGiven: fields.Syntax != table.JSON, ParsesJSON: true}
+	opened, err := table.Open([]input.File{file}, options)
+	if err != nil {
+		t.Fatal(err)
 	}
+	source := opened.Source
+	source.SplitSize = func(_, _ int64) int64 { return splitSize }
 	var out strings.Builder
 	tuning.Disk = spill.Dir(t.TempDir())
 	if _, err := engine.Run(context.Background(), engine.Job{
 		Inputs: []engine.Input{{Source: source}}, Shuffle: engine.Shuffle{Reducers: 1}, Output: &output.Stream{To: &out}, Tuning: tuning,
-		Reduce: engine.Step{Aggregate: Aggregate{Keys: keys.Set{Keys: groups, Fields: fields}, Results: results, Missing: []string{"NA"}}},
+		Reduce: engine.Step{Aggregate: Aggregate{Keys: columns[0], Results: results}},
 	}); err != nil {
 		t.Fatal(err)
 	}
@@ -132,16 +127,16 @@ func TestRandomTablesGiveANaiveModelsResults(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		groups := map[[2]string][][]string{}
 		var asCSV, asJSON strings.Builder
-		table := csv.NewWriter(&asCSV)
-		table.UseCRLF = false
+		writer := csv.NewWriter(&asCSV)
+		writer.UseCRLF = false
 		for range r.IntN(1 << (2 + r.IntN(10))) {
 			row := []string{words[r.IntN(len(words)-r.IntN(2))], fmt.Sprint(r.IntN(1 << r.IntN(9))), randomNumber(r), words[r.IntN(len(words)-1)]}
-			_ = table.Write(row)
+			_ = writer.Write(row)
 			line, _ := json.Marshal(map[string]any{"a": row[0], "in": []any{json.Number(row[1]), map[string]string{"n": row[2]}}, "user": row[3]})
 			asJSON.Write(append(line, '\n'))
 			groups[[2]string(row)] = append(groups[[2]string(row)], row)
 		}
-		table.Flush()
+		writer.Flush()
 		tuning := func() engine.Tuning {
 			return engine.Tuning{Workers: 1 + r.IntN(4), Memory: []int{16 << 10, 1 << 20, 256 << 20}[r.IntN(3)]}
 		}
@@ -165,7 +160,7 @@ func TestRandomTablesGiveANaiveModelsResults(t *testing.T) {
 			}
 			asTSV = fmt.Appendf(asTSV, "%s\t%s\n", strings.ReplaceAll(key[0], "\n", `\n`), strings.Join(rows[i][1:], "\t"))
 		}
-		fromJSON := aggregate(t, asJSON.String(), keys.Fields{Syntax: keys.JSON, Separator: '\t'}, []keys.Key{{Column: ".a"}, {Column: ".in[0]"}},
+		fromJSON := aggregate(t, asJSON.String(), table.Dialect{Syntax: table.JSON, Separator: '\t'}, []keys.Key{{Column: ".a"}, {Column: ".in[0]"}},
 			strings.NewReplacer("N", ".in[1].n", "U", ".user").Replace(list), tuning(), 1<<10)
 		if fromJSON != string(asTSV) {
 			t.Fatalf("seed %d: the same table as JSON gives other results", seed)

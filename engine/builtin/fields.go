@@ -1,10 +1,11 @@
 package builtin
 
 import (
+	"cmp"
 	"strings"
 
 	"linemill/engine/record"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/sortx"
 	"linemill/sortx/keys"
 )
@@ -12,7 +13,7 @@ import (
 // Fields is the mapper that keeps some fields of each record, in a given order.
 // A field that a record lacks is empty.
 type Fields struct {
-	Set keys.Set
+	Set *table.Columns
 	// SkipsBlankRows drops the records that hold nothing but blanks and separators.
 	SkipsBlankRows bool
 }
@@ -43,44 +44,29 @@ func splitList(list string) (items []string) {
 }
 
 // Columns implements [engine.Projection].
-func (f *Fields) Columns() *keys.Set { return &f.Set }
+func (f *Fields) Columns() *table.Columns { return f.Set }
 
 // Stage implements [engine.Projection].
 func (f *Fields) Stage(next record.Sink) record.Sink {
-	picker, fields := syntax.NewPicker(&f.Set), f.Set.Fields
+	picker, dialect := table.NewPicker(f.Set), &f.Set.Dialect
 	var out sortx.Block
-	project := func(in *sortx.Block, from, rows int) {
-		for row := range rows {
-			if f.SkipsBlankRows && syntax.IsBlank(in.Record(from+row), fields.Separator) {
-				continue
+	var sources []int // of each record of out: its index in the block that was given
+	return record.SinkFunc(func(in *sortx.Block) error {
+		out.Reset()
+		out.Packed, sources = true, sources[:0]
+		index := -1
+		bad := picker.Each(in, func(text []byte, row int) {
+			if index++; f.SkipsBlankRows && table.IsBlank(text, dialect.Separator) {
+				return
 			}
 			start := len(out.Data)
 			for column := range picker.Cells {
-				out.Data = append(syntax.AppendValue(out.Data, fields, picker.Value(column, row)), fields.Separator)
+				out.Data = append(dialect.AppendValue(out.Data, picker.Value(column, row)), dialect.Separator)
 			}
-			end := len(out.Data) - 1
-			out.Data[end], out.Spans = '\n', append(out.Spans, sortx.Span{Start: uint32(start), End: uint32(end)})
-		}
-	}
-	if f.SkipsBlankRows {
-		next = record.WithoutIndexes(next)
-	}
-	return record.SinkFunc(func(in *sortx.Block) error {
-		out.Reset()
-		out.Packed = true
-		picker.Begin(in)
-		var bad error
-		for from := 0; from < len(in.Spans) && bad == nil; {
-			rows, err := picker.Pick(in, from)
-			project(in, from, rows)
-			from += rows
-			if err != nil {
-				bad = &record.Error{Index: from, Err: err}
-			}
-		}
-		if err := next.Put(&out); err != nil {
-			return err
-		}
-		return bad
+			out.Data = dialect.KeepRow(out.Data[:len(out.Data)-1], start)
+			out.End(start)
+			out.Data, sources = append(out.Data, '\n'), append(sources, index)
+		})
+		return cmp.Or(record.Reindex(next.Put(&out), sources), bad)
 	})
 }

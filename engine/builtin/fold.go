@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"linemill/engine/syntax"
 	"linemill/sortx"
 	"linemill/sortx/keys"
 	"linemill/spill"
@@ -46,13 +45,21 @@ func (a Aggregate) Fold(order *sortx.Order) spill.Fold {
 	return func(in *sortx.Merger, out *spill.Output) error {
 		g := a.newGroup()
 		g.out = out
-		for groups := order.Groups(in); groups.Next(); {
+		isEmpty := true
+		for groups := order.Groups(in); groups.Next(); isEmpty = false {
 			if err := g.makeRow(order, groups); err != nil {
 				return err
 			}
 			out.Add(g.row)
 			out.CountGroups(1)
 			out.End()
+		}
+		if isEmpty && len(a.Keys.Keys) == 0 && in.Err() == nil { // a total has a row even if there is no input
+			g.totals.reset(len(a.Results))
+			err := g.finish()
+			out.Add(g.row)
+			out.CountGroups(1)
+			return err
 		}
 		return nil
 	}
@@ -88,7 +95,7 @@ func (g *group) begin(sortKey, rest []byte) {
 
 // spell starts the row with a partial's keys.
 func (g *group) spell(sortKey, rest []byte) {
-	fields := &g.aggregate.Keys.Fields
+	fields := &g.aggregate.Keys.Dialect
 	g.row = g.row[:0]
 	if g.spells {
 		spelled, _ := sortx.CutText(rest)
@@ -98,12 +105,12 @@ func (g *group) spell(sortKey, rest []byte) {
 	for normalised := sortKey[:len(sortKey)-1]; len(normalised) > 0; {
 		var value []byte
 		value, normalised = sortx.CutText(normalised)
-		if len(value) > sortx.MaxTallied && !fields.IsTable() { // not worth a copy
+		if len(value) > sortx.MaxTallied && !fields.HasQuotes() { // not worth a copy
 			g.out.Add(g.row)
 			g.out.Add(value)
 			g.row = g.row[:0]
 		} else {
-			g.row = syntax.AppendValue(g.row, *fields, value)
+			g.row = fields.AppendValue(g.row, value)
 		}
 		if len(normalised) > 0 {
 			g.row = append(g.row, fields.Separator)
@@ -189,7 +196,7 @@ func (g *group) finish() error {
 		}
 		g.appendResult(i)
 	}
-	g.row = append(g.row, '\n')
+	g.row = append(a.Keys.Dialect.KeepRow(g.row, 0), '\n')
 	return nil
 }
 
@@ -215,12 +222,12 @@ func (g *group) appendResult(i int) {
 }
 
 func (g *group) appendNumber(d Decimal) {
-	fields := g.aggregate.Keys.Fields
+	fields := g.aggregate.Keys.Dialect
 	if !fields.DecimalComma {
 		g.row = d.Append(g.row)
 		return
 	}
-	g.row = syntax.AppendValue(g.row, fields, keys.AppendWithPoint(nil, d.Append(nil)))
+	g.row = fields.AppendValue(g.row, keys.AppendWithPoint(nil, d.Append(nil)))
 }
 
 // Describe returns a partial result as text for people. It may be just the start of one.

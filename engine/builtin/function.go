@@ -50,8 +50,8 @@ type Result struct {
 	Function Function
 	Name     string  // of the function, as it was typed
 	Percent  Decimal // for Percentile
-	// Column is what the function reads. The zero Key is every column after the keys.
-	Column keys.Key
+	// Column is what the function reads; nil is every column after the keys.
+	Column *keys.Key
 }
 
 // ErrUnknownFunction reports a name that is none of [FunctionNames].
@@ -69,7 +69,8 @@ func ParseResults(list string, named bool) (results []Result, err error) {
 		case r.Function == Count && hasColumn:
 			err = errors.New("@count counts rows, and takes no column")
 		case hasColumn:
-			r.Column, err = keys.ParseColumn(column, named)
+			r.Column = new(keys.Key)
+			*r.Column, err = keys.ParseColumn(column, named)
 		case r.Function != Count && len(items) > 1:
 			err = fmt.Errorf("in a list, @%s needs its column, as in @%[1]s=3", name)
 		}
@@ -101,5 +102,5 @@ func parseFunction(name string) (Result, error) {
 
 // IsBare reports whether results are one function with no column.
 func IsBare(results []Result) bool {
-	return len(results) == 1 && results[0].Column.Start.Field == 0 && results[0].Column.Column == ""
+	return len(results) == 1 && results[0].Column == nil
 }

@@ -1,15 +1,17 @@
 package builtin
 
 import (
+	"cmp"
 	"slices"
 
+	"linemill/engine/table"
 	"linemill/sortx/keys"
 )
 
 // A layout says which columns an aggregate picks, and what it keeps of them.
 type layout struct {
 	// columns are the keys; then, for a combiner, the fields that spell them; then the values.
-	columns      keys.Set
+	columns      table.Columns
 	keys, spells int
 
 	results    []resultLayout
@@ -28,7 +30,7 @@ type resultLayout struct {
 
 // newLayout is given how many values a bare function is to read, if that varies.
 func (a *Aggregate) newLayout(width int) layout {
-	l := layout{columns: keys.Set{Keys: a.keyColumns(), Fields: a.Keys.Fields}, widthWord: -1}
+	l := layout{columns: table.Columns{Keys: a.keyColumns(), Dialect: a.Keys.Dialect}, widthWord: -1}
 	l.keys = len(l.columns.Keys)
 	for field := 1; a.KeepsPlaces && field <= min(a.lastKeyField(), maxResults); field++ {
 		l.columns.Keys, l.spells = append(l.columns.Keys, keys.Field(field)), field
@@ -53,7 +55,7 @@ func (a *Aggregate) newLayout(width int) layout {
 	switch {
 	case !a.readsRest():
 		for i, r := range a.Results {
-			add(i, r.Column)
+			add(i, *cmp.Or(r.Column, new(keys.Key)))
 		}
 	case a.values != nil:
 		for i, column := range a.values {
@@ -77,7 +79,9 @@ func (a *Aggregate) valuesOf(i int) int {
 	if a.readsRest() {
 		return i
 	}
-	return slices.IndexFunc(a.Results, func(r Result) bool { return r.Function == a.Results[i].Function && r.Column == a.Results[i].Column })
+	return slices.IndexFunc(a.Results, func(r Result) bool {
+		return r.Function == a.Results[i].Function && r.Column != nil && *r.Column == *a.Results[i].Column
+	})
 }
 
 // identity returns how many of the picked columns tell keys apart in the hash table.

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"linemill/sortx"
 	"linemill/sortx/keys"
@@ -39,10 +38,7 @@ type numberReader struct {
 	withPoint    []byte
 }
 
-func (r *numberReader) isMissing(text []byte) bool {
-	text = bytes.Trim(text, " \t")
-	return len(text) == 0 || slices.ContainsFunc(r.missing, func(word string) bool { return word == string(text) })
-}
+func (r *numberReader) isMissing(text []byte) bool { return keys.IsMissing(text, r.missing) }
 
 // read parses cells into values, and returns how many: all, or those before the error.
 // allPlain says that each is just digits, with any minus sign and point.

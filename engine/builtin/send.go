@@ -26,21 +26,15 @@ func (k key) size() (size int) {
 const blockSize = 64 << 10
 
 // Flush implements [engine.Aggregator].
-func (t *table) Flush() error {
+func (t *aggregator) Flush() error {
 	if err := t.drain(); err != nil {
 		return err
-	}
-	if len(t.aggregate.Keys.Keys) == 0 { // a total has a row even if there is no input
-		t.totals.reset(len(t.layout.results))
-		if err := t.out.writeTotals(key{partition: -1}, &t.totals); err != nil {
-			return err
-		}
 	}
 	return t.out.flush()
 }
 
 // drain empties the hash table into the sorter.
-func (t *table) drain() error {
+func (t *aggregator) drain() error {
 	if t.tally == nil {
 		return nil
 	}
@@ -63,7 +57,7 @@ func (t *table) drain() error {
 }
 
 // keyOfIdentity undoes [table.identify].
-func (t *table) keyOfIdentity(identity []byte) key {
+func (t *aggregator) keyOfIdentity(identity []byte) key {
 	t.cells = t.cells[:0]
 	if t.layout.identity() == 1 && !t.hasPartitions {
 		t.cells = append(t.cells, identity)
@@ -81,7 +75,7 @@ func (t *table) keyOfIdentity(identity []byte) key {
 	return key{t.cells, partition}
 }
 
-func (t *table) keyOfRow(row int) key {
+func (t *aggregator) keyOfRow(row int) key {
 	t.cells = t.cells[:0]
 	for column := range t.layout.identity() {
 		t.cells = append(t.cells, t.picker.Value(column, row))
@@ -93,7 +87,7 @@ func (t *table) keyOfRow(row int) key {
 }
 
 // sendRow hands the sorter a row that does not fit in the hash table.
-func (t *table) sendRow(row int) error {
+func (t *aggregator) sendRow(row int) error {
 	totals := &t.totals
 	totals.reset(len(t.layout.results))
 	totals.rows, totals.narrowest, totals.widest = 1, uint32(t.width(row)), uint32(t.width(row))
@@ -111,7 +105,7 @@ func (t *table) sendRow(row int) error {
 }
 
 // sendTotal hands the sorter one value that does not fit in its state.
-func (t *table) sendTotal(result, row int) error {
+func (t *aggregator) sendTotal(result, row int) error {
 	t.totals.reset(len(t.layout.results))
 	t.totals.results[result] = total{1, t.numbers[t.layout.results[result].column][row]}
 	return t.out.writeTotals(t.keyOfRow(row), &t.totals)
@@ -119,7 +113,7 @@ func (t *table) sendTotal(result, row int) error {
 
 // sendSpellings hands the sorter each spelling of a key when it is first seen, since the
 // hash table forgets their order. A word at the end of the state says that it was.
-func (t *table) sendSpellings(from int, words []uint64, states []uint32) error {
+func (t *aggregator) sendSpellings(from int, words []uint64, states []uint32) error {
 	for i, state := range states {
 		seen := &words[int(state)+t.layout.stateWords-1]
 		if *seen != 0 {
@@ -134,7 +128,7 @@ func (t *table) sendSpellings(from int, words []uint64, states []uint32) error {
 }
 
 // sendValue hands the sorter a value for a percentile or a distinct count.
-func (t *table) sendValue(result, row int) error {
+func (t *aggregator) sendValue(result, row int) error {
 	r := t.layout.results[result]
 	text := t.picker.Value(r.column, row)
 	if r.function == Distinct {

@@ -12,8 +12,9 @@ import (
 
 	"linemill/engine"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/sortx"
+	"linemill/sortx/keys"
 )
 
 // maxTable is where a table is so far out of the cache that more is no gain.
@@ -22,13 +23,14 @@ const maxTable = 256 << 20
 // ErrNoValues reports a record in which a bare function has nothing to read.
 var ErrNoValues = errors.New("there is no column after the key")
 
-type table struct {
+type aggregator struct {
 	aggregate *Aggregate
 	memory    int
+	next      record.Sink
 	out       partialWriter
 
 	layout layout
-	picker *syntax.Picker
+	picker *table.Picker
 	reader numberReader
 	// Of the picked rows:
 	numbers    [][]Decimal // by column; nil for one that is not read as numbers
@@ -46,18 +48,14 @@ type table struct {
 
 // NewAggregator implements [engine.Aggregate].
 func (a Aggregate) NewAggregator(next record.Sink, memory int) engine.Aggregator {
-	t := &table{aggregate: &a, memory: min(memory, maxTable)}
-	t.reader = numberReader{missing: a.Missing, decimalComma: a.Keys.Fields.DecimalComma}
-	t.out = newPartialWriter(&a, &t.layout, next)
-	t.arrange(0)
-	return t
+	return &aggregator{aggregate: &a, memory: min(memory, maxTable), next: next}
 }
 
 // arrange readies the empty table for rows with so many values for a bare function.
-func (t *table) arrange(width int) {
+func (t *aggregator) arrange(width int) {
 	t.Free()
 	t.layout = t.aggregate.newLayout(width)
-	t.picker = syntax.NewPicker(&t.layout.columns)
+	t.picker = table.NewPicker(&t.layout.columns)
 	rows, columns := len(t.picker.Widths), len(t.layout.columns.Keys)
 	t.numbers, t.isPlain, t.states = make([][]Decimal, columns), make([]bool, columns), make([]uint32, rows)
 	for _, r := range t.layout.results {
@@ -67,14 +65,20 @@ func (t *table) arrange(width int) {
 	}
 }
 
-func (t *table) Free() {
+func (t *aggregator) Free() {
 	if t.tally != nil {
 		t.tally.Free()
 		t.tally = nil
 	}
 }
 
-func (t *table) Put(block *sortx.Block) error {
+func (t *aggregator) Put(block *sortx.Block) error {
+	if t.picker == nil { // not before, since a mapper's header may have yet to place the columns
+		a := t.aggregate
+		t.reader = numberReader{missing: a.Keys.Missing, decimalComma: a.Keys.Dialect.DecimalComma}
+		t.out = newPartialWriter(a, &t.layout, t.next)
+		t.arrange(0)
+	}
 	t.picker.Begin(block)
 	for from := 0; from < len(block.Spans); {
 		rows, bad := t.picker.Pick(block, from)
@@ -105,7 +109,7 @@ func (t *table) Put(block *sortx.Block) error {
 }
 
 // widest returns the most values that a bare function has in a picked row, if that varies.
-func (t *table) widest(rows int) int {
+func (t *aggregator) widest(rows int) int {
 	if t.layout.widthWord < 0 || rows == 0 {
 		return 0
 	}
@@ -113,7 +117,7 @@ func (t *table) widest(rows int) int {
 }
 
 // width returns how many values a bare function has in a picked row.
-func (t *table) width(row int) int {
+func (t *aggregator) width(row int) int {
 	if t.layout.widthWord < 0 {
 		return len(t.layout.results)
 	}
@@ -121,7 +125,7 @@ func (t *table) width(row int) int {
 }
 
 // check parses the picked rows' numbers. It returns the first row that is bad, and why.
-func (t *table) check(picked *sortx.Block) (good int, bad error) {
+func (t *aggregator) check(picked *sortx.Block) (good int, bad error) {
 	p, columns := t.picker, t.layout.columns.Keys
 	good = len(picked.Spans)
 	for column, values := range t.numbers {
@@ -135,9 +139,9 @@ func (t *table) check(picked *sortx.Block) (good int, bad error) {
 		}
 	}
 	for column, key := range columns[:t.layout.keys] {
-		for row := 0; row < good && key.IsNumeric() && t.layout.columns.Fields.IsTable(); row++ {
+		for row := 0; row < good && key.IsNumeric() && t.layout.columns.Dialect.Numbers() >= keys.Whole; row++ {
 			if err := t.out.checkKey(column, p.Value(column, row)); err != nil {
-				good, bad = row, fmt.Errorf("column %s: %w, in the record %.200q", key.Name(), err, picked.Record(row))
+				good, bad = row, table.BlameColumn(&key, picked.Record(row), err)
 			}
 		}
 	}
@@ -155,13 +159,13 @@ func start(text []byte) string { return string(text[:min(len(text), 1<<10)]) }
 
 // isBlank reports whether a picked row is no row at all. A bare function skips one that
 // has neither a key nor a value.
-func (t *table) isBlank(picked *sortx.Block, row int) bool {
+func (t *aggregator) isBlank(picked *sortx.Block, row int) bool {
 	if t.aggregate.values == nil {
-		skips := t.aggregate.SkipsBlankRows || t.aggregate.readsRest()
-		return skips && syntax.IsBlank(picked.Record(row), t.layout.columns.Fields.Separator)
+		skips := t.aggregate.skipsBlankRows() || t.aggregate.readsRest()
+		return skips && table.IsBlank(picked.Record(row), t.layout.columns.Dialect.Separator)
 	}
 	for column := range t.picker.Cells {
-		if !syntax.IsBlank(t.picker.Value(column, row), ' ') {
+		if !table.IsBlank(t.picker.Value(column, row), ' ') {
 			return false
 		}
 	}

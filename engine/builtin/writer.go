@@ -4,9 +4,8 @@ import (
 	"slices"
 
 	"linemill/engine/record"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // A partialWriter gathers partial results into blocks.
@@ -15,7 +14,7 @@ type partialWriter struct {
 	layout            *layout
 	next              record.Sink
 	spells, onlyCount bool
-	normaliser        *keys.Reader
+	normaliser        *table.Reader
 
 	// Totals have counts, which keeps the sorter from looking for repeats among them.
 	totals, values sortx.Block
@@ -28,7 +27,7 @@ func newPartialWriter(a *Aggregate, l *layout, next record.Sink) partialWriter {
 
 // checkKey returns an error if a cell cannot be the column's key.
 func (w *partialWriter) checkKey(column int, cell []byte) (err error) {
-	w.scratch, err = w.normaliser.AppendValue(w.scratch[:0], w.layout.columns.Keys[column].Flags, cell)
+	w.scratch, err = w.normaliser.Append(w.scratch[:0], w.layout.columns.Keys[column].Flags, cell)
 	return err
 }
 
@@ -41,7 +40,7 @@ func (w *partialWriter) appendNormalised(dst []byte, k key) []byte {
 		case columns.IsList(i):
 			dst = w.normaliser.AppendList(dst, &columns.Keys[i], cell)
 		default:
-			dst, _ = w.normaliser.AppendValue(dst, columns.Keys[i].Flags, cell) // checkKey has passed it
+			dst, _ = w.normaliser.Append(dst, columns.Keys[i].Flags, cell) // checkKey has passed it
 		}
 	}
 	return dst
@@ -51,16 +50,16 @@ func (w *partialWriter) appendNormalised(dst []byte, k key) []byte {
 func (w *partialWriter) appendSpelled(dst []byte, k key) []byte {
 	columns := &w.layout.columns
 	if w.layout.spells > 0 {
-		return syntax.AppendRow(dst, columns.Fields, k.cells[w.layout.keys:])
+		return columns.Dialect.AppendRow(dst, k.cells[w.layout.keys:])
 	}
 	for i, cell := range k.cells {
 		if i > 0 {
-			dst = append(dst, columns.Fields.Separator)
+			dst = append(dst, columns.Dialect.Separator)
 		}
 		if columns.IsList(i) {
 			dst = append(dst, cell...)
 		} else {
-			dst = syntax.AppendValue(dst, columns.Fields, cell)
+			dst = columns.Dialect.AppendValue(dst, cell)
 		}
 	}
 	return dst

@@ -16,15 +16,15 @@ package dedup
 import (
 	"linemill/engine"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
 // A Reducer keeps one record for each key. It is an [engine.Resorter].
 type Reducer struct {
 	// Keys is nil to compare whole records by their bytes.
-	Keys *keys.Set
+	Keys *table.Columns
 	// KeepsLast keeps each key's last record, in that record's place, and not its first.
 	KeepsLast bool
 	// IgnoresCR leaves a record's final carriage return out of the comparison.

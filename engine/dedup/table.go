@@ -9,8 +9,8 @@ import (
 
 	"linemill/engine"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 	"linemill/sortx/offheap"
 )
 
@@ -30,10 +30,10 @@ const (
 	stateWords
 )
 
-type table struct {
+type aggregator struct {
 	Reducer
 	memory int
-	reader *keys.Reader // nil if records are their own keys
+	reader *table.Reader // nil if records are their own keys
 	next   record.Sink
 
 	position   uint64 // of the next record
@@ -51,7 +51,7 @@ type table struct {
 
 // NewAggregator implements [engine.Aggregate].
 func (r Reducer) NewAggregator(next record.Sink, memory int) engine.Aggregator {
-	t := &table{Reducer: r, memory: min(memory, maxTable), next: record.WithoutIndexes(next), backOff: 16 * trialLength}
+	t := &aggregator{Reducer: r, memory: min(memory, maxTable), next: record.WithoutIndexes(next), backOff: 16 * trialLength}
 	if r.Keys != nil {
 		t.reader = r.Keys.NewReader()
 	}
@@ -59,7 +59,7 @@ func (r Reducer) NewAggregator(next record.Sink, memory int) engine.Aggregator {
 }
 
 // BeginTask implements [engine.TaskSink].
-func (t *table) BeginTask(task engine.Task) error {
+func (t *aggregator) BeginTask(task engine.Task) error {
 	if task.Number >= maxTasks {
 		return errTooLarge
 	}
@@ -67,7 +67,7 @@ func (t *table) BeginTask(task engine.Task) error {
 	return nil
 }
 
-func (t *table) Put(block *sortx.Block) error {
+func (t *aggregator) Put(block *sortx.Block) error {
 	if t.position%(1<<recordBits)+uint64(len(block.Spans)) > maxRecords {
 		return errTooLarge
 	}
@@ -86,7 +86,7 @@ func (t *table) Put(block *sortx.Block) error {
 }
 
 // findKeys returns the keys of some records from the given one on, up to any that is bad.
-func (t *table) findKeys(block *sortx.Block, from int) (_ *sortx.Block, bad error) {
+func (t *aggregator) findKeys(block *sortx.Block, from int) (_ *sortx.Block, bad error) {
 	if t.reader == nil && !t.IgnoresCR {
 		return block, nil
 	}
@@ -109,14 +109,14 @@ func (t *table) findKeys(block *sortx.Block, from int) (_ *sortx.Block, bad erro
 }
 
 // rest returns what the i'th key does not give back of its record.
-func (t *table) rest(records, keys *sortx.Block, i int) []byte {
+func (t *aggregator) rest(records, keys *sortx.Block, i int) []byte {
 	if t.reader == nil {
 		return records.Record(i)[len(keys.Record(i)):]
 	}
 	return records.Record(i)
 }
 
-func (t *table) add(records, keys *sortx.Block) error {
+func (t *aggregator) add(records, keys *sortx.Block) error {
 	if t.untallied <= 0 && max(len(records.Data), len(keys.Data)) <= sortx.MaxTallied {
 		return t.addToTally(records, keys)
 	}
@@ -129,7 +129,7 @@ func (t *table) add(records, keys *sortx.Block) error {
 	return nil
 }
 
-func (t *table) send(key []byte, rank uint64, rest []byte) error {
+func (t *aggregator) send(key []byte, rank uint64, rest []byte) error {
 	t.addCandidate(&t.candidates, key, rank, rest)
 	if len(t.candidates.Data) < blockSize {
 		return nil
@@ -137,12 +137,12 @@ func (t *table) send(key []byte, rank uint64, rest []byte) error {
 	return t.sendBlock()
 }
 
-func (t *table) sendBlock() error {
+func (t *aggregator) sendBlock() error {
 	defer t.candidates.Reset()
 	return t.next.Put(&t.candidates)
 }
 
-func (t *table) Flush() error {
+func (t *aggregator) Flush() error {
 	if err := t.drain(); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"linemill/sortx/offheap"
 )
 
-func (t *table) addToTally(records, keys *sortx.Block) error {
+func (t *aggregator) addToTally(records, keys *sortx.Block) error {
 	if err := t.openTally(); err != nil {
 		return err
 	}
@@ -40,14 +40,14 @@ func (t *table) addToTally(records, keys *sortx.Block) error {
 }
 
 // restLimit is the share of memory for the rests, which are few unless they are records.
-func (t *table) restLimit() int {
+func (t *aggregator) restLimit() int {
 	if t.reader == nil {
 		return t.memory / 16
 	}
 	return t.memory / 2
 }
 
-func (t *table) openTally() (err error) {
+func (t *aggregator) openTally() (err error) {
 	if t.tally != nil {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (t *table) openTally() (err error) {
 }
 
 // hold copies a rest, over an older one if it fits there, and returns its place.
-func (t *table) hold(rest []byte, older uint64) (place uint64) {
+func (t *aggregator) hold(rest []byte, older uint64) (place uint64) {
 	offset := int(older >> 32)
 	if len(rest) > len(t.held(older)) {
 		offset = len(t.rests)
@@ -71,12 +71,12 @@ func (t *table) hold(rest []byte, older uint64) (place uint64) {
 	return uint64(offset)<<32 | uint64(len(rest))
 }
 
-func (t *table) held(place uint64) []byte { return t.rests[place>>32:][:place&math.MaxUint32] }
+func (t *aggregator) held(place uint64) []byte { return t.rests[place>>32:][:place&math.MaxUint32] }
 
 // judgeTally sets the tally aside for a while if too few keys repeat. Drawn evenly from d keys,
 // the next one repeats one of the n seen so far with a chance of n/d. So the share of
 // repeats tells early whether all d would fit.
-func (t *table) judgeTally() error {
+func (t *aggregator) judgeTally() error {
 	if t.tried < trialLength {
 		return nil
 	}
@@ -91,7 +91,7 @@ func (t *table) judgeTally() error {
 }
 
 // drain makes a candidate of each key's best record, and empties the tally.
-func (t *table) drain() error {
+func (t *aggregator) drain() error {
 	if t.tally == nil {
 		return nil
 	}
@@ -102,7 +102,7 @@ func (t *table) drain() error {
 	return err
 }
 
-func (t *table) Free() {
+func (t *aggregator) Free() {
 	if t.tally != nil {
 		t.tally.Free()
 	}

@@ -12,7 +12,6 @@ import (
 	"io"
 	"sync/atomic"
 
-	"linemill/engine/syntax"
 	"linemill/spill"
 )
 
@@ -45,15 +44,7 @@ func (c *splitter) open(i int) (*opened, error) {
 		return c.source.open(i, c.options.Decoders)
 	}
 	delete(c.ahead.files, i)
-	o, err := early.take()
-	if err != nil {
-		return nil, err
-	}
-	if err := c.source.checkAgainstFirst(o); err != nil {
-		o.release()
-		return nil, err
-	}
-	return o, nil
+	return early.take()
 }
 
 // startReadingAhead starts on the next compressed files, from an index on.
@@ -61,7 +52,7 @@ func (c *splitter) startReadingAhead(ctx context.Context, from int) {
 	room, ahead := c.options.ReadAhead, &c.ahead
 	for ahead.next = max(ahead.next, from); ahead.next < len(c.source.Files) && len(ahead.files) < room.Files; ahead.next++ {
 		f := c.source.Files[ahead.next]
-		if !f.Info.Mode().IsRegular() || !syntax.IsNamedCompressed(f.Path) || c.isBatched(f) || c.needsNoCut(f, c.likelySplits(f)) {
+		if !f.Info.Mode().IsRegular() || !IsNamedCompressed(f.Path) || c.isBatched(f) || c.needsNoCut(f, c.likelySplits(f)) {
 			continue
 		}
 		if ahead.files == nil {
@@ -71,7 +62,7 @@ func (c *splitter) startReadingAhead(ctx context.Context, from int) {
 		ahead.files[ahead.next] = early
 		go func() {
 			defer close(early.done)
-			early.file, early.err = c.source.openUnchecked(f, c.options.Decoders)
+			early.file, early.err = c.source.openFile(f, c.options.Decoders)
 			if o := early.file; early.err == nil && o.decoded && !o.isHeavy && o.syntax.NewCutter != nil {
 				early.spool(ctx, &spill.Spool{Disk: c.options.Disk, Memory: room.Memory / room.Files})
 			}

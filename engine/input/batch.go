@@ -109,17 +109,20 @@ func (c *splitter) cutBatch(i int) (length int, err error) {
 	if memory := c.options.Shares.Memory; memory != nil && !c.counts {
 		memory.RememberCuts("batch "+files[0].Path, []int64{int64(len(files))})
 	}
-	split := &Split{File: files[0], Batch: files, content: &wholeFiles{source: c.source, files: files}}
+	content := &wholeFiles{source: c.source, files: files}
+	split := &Split{File: files[0], Batch: files, content: content}
 	for _, f := range files {
 		split.Length += f.Info.Size()
 	}
 	// The first file that has a header gives it to all, which the task holds to it.
-	for j, isEmpty := 0, true; c.source.SameHeader && j < len(files) && isEmpty; j++ {
+	for j := 0; c.source.FeedsHeaders && j < len(files) && content.head == nil; j++ {
 		o, err := c.source.open(i+j, Decoders{})
 		if err != nil {
 			return 0, err
 		}
-		split.Header, isEmpty = o.syntax.Header.Text, o.isEmpty()
+		if !o.isEmpty() {
+			split.Header, content.head = o.syntax.Header, &Head{File: o.File, Syntax: o.syntax}
+		}
 		o.release()
 	}
 	return len(files), c.send(split)

@@ -10,7 +10,6 @@ import (
 	"math"
 
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 	"linemill/spill"
 )
 
@@ -116,7 +115,7 @@ func (c *splitter) cutFile(ctx context.Context, i int) error {
 			return o.blame(err)
 		}
 	}
-	split, ends := Split{File: f, Kind: o.syntax.Kind, Header: o.syntax.Header.Text}, c.planEnds(o)
+	split, ends := Split{File: f, Kind: o.syntax.Kind, Header: o.syntax.Header}, c.planEnds(o)
 	switch {
 	case o.isMappable():
 		return o.blame(c.cutMapped(o, ends, split))
@@ -151,12 +150,12 @@ func (c *splitter) needsNoCut(compressed File, planned int) bool {
 type cutPoint struct {
 	// advance moves to the first such place that is at least n bytes on.
 	advance func(n int64) error
-	// window returns the text that follows, as a [syntax.Boundary] is to see it.
+	// window returns the text that follows, as a [Boundary] is to see it.
 	window func() ([]byte, error)
 }
 
 // endSplit moves the point from the start of a split of about size bytes to its end.
-func (p cutPoint) endSplit(size int64, boundary syntax.Boundary) error {
+func (p cutPoint) endSplit(size int64, boundary Boundary) error {
 	err := p.advance(size)
 	for found := boundary == nil; !found && err == nil; {
 		var window []byte
@@ -173,14 +172,14 @@ func (p cutPoint) endSplit(size int64, boundary syntax.Boundary) error {
 
 func (c *splitter) cutMapped(o *opened, ends []int64, template Split) error {
 	file, end := o.snapshot.reader(), max(o.skipped, c.source.Remote.From)
-	var cutter syntax.Cutter
+	var cutter Cutter
 	point := cutPoint{
 		advance: func(n int64) (err error) {
 			end, err = nextCut(file, cutter, end, n)
 			return err
 		},
 		window: func() ([]byte, error) {
-			return readAt(file, make([]byte, min(syntax.BoundaryWindow, file.Size()-end)), end)
+			return readAt(file, make([]byte, min(BoundaryWindow, file.Size()-end)), end)
 		},
 	}
 	if o.syntax.NewCutter != nil {
@@ -204,9 +203,9 @@ func (c *splitter) cutMapped(o *opened, ends []int64, template Split) error {
 }
 
 // nextCut returns the first cut in a regular file that is at least size bytes after start.
-func nextCut(file *io.SectionReader, cutter syntax.Cutter, start, size int64) (int64, error) {
+func nextCut(file *io.SectionReader, cutter Cutter, start, size int64) (int64, error) {
 	at, want := start, start+min(size, file.Size())-1
-	_, jumps := cutter.(syntax.Jumper)
+	_, jumps := cutter.(Jumper)
 	if cutter == nil || jumps && want >= file.Size()-1 {
 		return file.Size(), nil
 	}
@@ -242,7 +241,7 @@ func readAt(file io.ReaderAt, buffer []byte, at int64) ([]byte, error) {
 }
 
 func (c *splitter) cutStream(ctx context.Context, o *opened, ends []int64, template Split) error {
-	var cutter syntax.Cutter
+	var cutter Cutter
 	if o.syntax.NewCutter != nil {
 		cutter = o.syntax.NewCutter()
 	}
@@ -250,8 +249,8 @@ func (c *splitter) cutStream(ctx context.Context, o *opened, ends []int64, templ
 	point := cutPoint{
 		advance: func(n int64) error { return q.fill(ctx, cutter, n) },
 		window: func() ([]byte, error) {
-			text, err := o.body.Peek(syntax.BoundaryWindow)
-			return text[:min(len(text), syntax.BoundaryWindow)], err
+			text, err := o.body.Peek(BoundaryWindow)
+			return text[:min(len(text), BoundaryWindow)], err
 		},
 	}
 	for offset, line := o.skipped, o.headerLines+1; ; offset, line = offset+q.size, line+q.lines {
@@ -276,7 +275,6 @@ func (c *splitter) cutStream(ctx context.Context, o *opened, ends []int64, templ
 			return err
 		}
 		if err := point.endSplit(size, o.syntax.Boundary); err != nil {
-			q.abandon()
 			return err
 		}
 		q.finish()

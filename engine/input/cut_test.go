@@ -1,4 +1,4 @@
-package input
+package input_test
 
 import (
 	"bytes"
@@ -11,13 +11,15 @@ import (
 	"strings"
 	"testing"
 
+	. "linemill/engine/input"
+	"linemill/sortx/keys"
+
 	"pgregory.net/rapid"
 
 	"linemill/codec"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
@@ -41,11 +43,17 @@ func writeFile(t fataler, path, text string) File {
 	return f
 }
 
-func sourceOf(options syntax.Options, splitSize int64, files ...File) *Source {
-	return &Source{
-		Files: files, Decoding: Decoding{Unicode: true, MacLines: true}, SplitSize: func(_, _ int64) int64 { return splitSize },
-		Syntax: func(f File, text syntax.Text) (syntax.Syntax, error) { return options.Detect(f.Path, text) },
+func sourceOf(t fataler, options table.Options, splitSize int64, files ...File) *Source {
+	options.Returns = max(options.Returns, table.KeepReturns)
+	if options.Plain.Separator == 0 {
+		options.Plain = table.Dialect{Syntax: table.Separated, Separator: '\t'}
 	}
+	opened, err := table.Open(files, options)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	opened.Source.SplitSize = func(_, _ int64) int64 { return splitSize }
+	return opened.Source
 }
 
 // readSplits returns the records of each split.
@@ -76,28 +84,27 @@ func readSplits(source *Source, options CutOptions) (splits [][]string, err erro
 // A kindOfText is a syntax, with a pattern for its units: what no cut may fall inside.
 type kindOfText struct {
 	name, header, unit string
-	options            syntax.Options
+	options            table.Options
 }
 
 var (
-	forCommand = syntax.Options{Reader: syntax.ByCommand}
-	asCSV      = keys.Fields{Syntax: keys.CSV, Separator: ','}
+	forCommand = table.Options{Use: table.ByCommand}
 )
 
-func splitBy(text string) syntax.Options {
+func splitBy(text string) table.Options {
 	options := forCommand
-	options.SplitBy, _ = syntax.ParseSplitBy(text)
+	options.SplitBy, _ = table.ParseSplitBy(text)
 	return options
 }
 
 const csvUnit = `(x|5"|"[a,\n]{0,4}(""[b\n]{0,2})?"),(y?|"\n>")\n`
 
 var kindsOfText = []kindOfText{
-	{"lines", "", `[a" ]{0,9}(\r|b)?\n`, syntax.Options{}},
-	{"zeros", "", `[a\n]{0,9}\x00`, syntax.Options{Zero: true}},
-	{"table", "Title\n\na,b\n", csvUnit, syntax.Options{Reader: syntax.ByFields, Fields: asCSV, HasHeader: true, Names: []string{"b"}}},
-	{"command.csv", "a,b\n", csvUnit, syntax.Options{Reader: syntax.ByCommand, HasHeader: true}},
-	{"variants", "##v\n#CHROM\tPOS\n", `chr[12]\t[0-9]{1,5}\n`, syntax.Options{Reader: syntax.ByCommand, HasHeader: true}},
+	{"lines", "", `[a" ]{0,9}(\r|b)?\n`, table.Options{}},
+	{"zeros", "", `[a\n]{0,9}\x00`, table.Options{Zero: true}},
+	{"table", "Title\n\na,b\n", csvUnit, table.Options{Use: table.ByFields, CSV: table.Yes, Header: true, Columns: []*table.Columns{{Keys: []keys.Key{{Column: "b"}}}}}},
+	{"command.csv", "a,b\n", csvUnit, table.Options{Use: table.ByCommand, Header: true}},
+	{"variants", "##v\n#CHROM\tPOS\n", `chr[12]\t[0-9]{1,5}\n`, table.Options{Use: table.ByCommand, Header: true}},
 	{"fasta", "", `>s[0-9]\n([ACGT]{1,9}\n){0,5}`, forCommand},
 	{"fastq", "", `@r\n[ACGT]{1,9}\n\+\n[@+I]{1,9}\n`, forCommand},
 	{"stanzas", "", `(k: [a-z]{1,9}\n){1,5}\n{1,3}`, splitBy("paragraph")},
@@ -115,11 +122,11 @@ func TestAnyCutGivesTheRecordsOfTheUncutFile(t *testing.T) {
 			var cut [2][][]string
 			for i, suffix := range []string{"", ".zst"} {
 				file := writeFile(t, filepath.Join(dir, kind.name+suffix), text)
-				whole, err := readSplits(sourceOf(kind.options, 1<<30, file), CutOptions{})
+				whole, err := readSplits(sourceOf(t, kind.options, 1<<30, file), CutOptions{})
 				if err != nil || len(whole) != 1 {
 					t.Fatalf("%s: %d splits; %v", kind.name, len(whole), err)
 				}
-				if cut[i], err = readSplits(sourceOf(kind.options, size, file), CutOptions{}); err != nil || !slices.Equal(slices.Concat(cut[i]...), whole[0]) {
+				if cut[i], err = readSplits(sourceOf(t, kind.options, size, file), CutOptions{}); err != nil || !slices.Equal(slices.Concat(cut[i]...), whole[0]) {
 					t.Fatalf("%s: the splits are %q, but the file is %q; %v", kind.name, cut[i], whole[0], err)
 				}
 			}
@@ -138,9 +145,9 @@ func TestAnyCutGivesTheRecordsOfTheUncutFile(t *testing.T) {
 }
 
 func TestACutFallsAtANearBlankLine(t *testing.T) {
-	far := strings.Repeat("a line\n", syntax.BoundaryWindow/7+10)
+	far := strings.Repeat("a line\n", BoundaryWindow/7+10)
 	file := writeFile(t, filepath.Join(t.TempDir(), "text"), "a\nb\n\r\n\nc\nd\n\n"+far+"\ne\n")
-	splits, err := readSplits(sourceOf(forCommand, 1, file), CutOptions{})
+	splits, err := readSplits(sourceOf(t, forCommand, 1, file), CutOptions{})
 	if want := [][]string{{"a", "b", "\r", ""}, {"c", "d", ""}, {"a line"}}; err != nil || !slices.EqualFunc(splits[:3], want, slices.Equal) {
 		t.Errorf("the first splits are %q; %v", splits[:3], err)
 	}
@@ -151,11 +158,12 @@ func TestWhichFilesEndTheirLinesInCR(t *testing.T) {
 		"a\rb":                {"a", "b"},
 		"a\rb\r\n":            {"a", "b"},
 		"a,\"b\nc\"\rd\r":     {"a,\"b", "c\"", "d"},
+		"a\rb\rc\n":           {"a", "b", "c"},
 		"a\rb\n":              {"a\rb"},
 		"a\r\nb\r\n":          {"a\r", "b\r"},
 		"10%\r\"open\nmore\n": {"10%\r\"open", "more"},
 	} {
-		splits, err := readSplits(sourceOf(syntax.Options{}, 1<<20, writeFile(t, filepath.Join(t.TempDir(), "text"), text)), CutOptions{})
+		splits, err := readSplits(sourceOf(t, table.Options{}, 1<<20, writeFile(t, filepath.Join(t.TempDir(), "text"), text)), CutOptions{})
 		if err != nil || !slices.Equal(splits[0], want) {
 			t.Errorf("%q gives %q, %v; want %q", text, splits, err, want)
 		}
@@ -180,12 +188,12 @@ func TestReadingAheadChangesNoSplit(t *testing.T) {
 	for i := range 5 {
 		files = append(files, writeFile(t, filepath.Join(dir, fmt.Sprint(i, ".gz")), strings.Repeat(fmt.Sprintln("file", i), 3000*i)))
 	}
-	want, err := readSplits(sourceOf(forCommand, 10_000, files...), CutOptions{})
+	want, err := readSplits(sourceOf(t, forCommand, 10_000, files...), CutOptions{})
 	if err != nil || len(want) < 20 {
 		t.Fatalf("%d splits; %v", len(want), err)
 	}
 	for _, disk := range []spill.Disk{spill.Dir(dir), fullDisk{}} {
-		got, err := readSplits(sourceOf(forCommand, 10_000, files...), CutOptions{ReadAhead: ReadAhead{Files: 3}, Disk: disk})
+		got, err := readSplits(sourceOf(t, forCommand, 10_000, files...), CutOptions{ReadAhead: ReadAhead{Files: 3}, Disk: disk})
 		if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("with %T: %d splits, want %d; %v", disk, len(got), len(want), err)
 		}
@@ -193,13 +201,13 @@ func TestReadingAheadChangesNoSplit(t *testing.T) {
 }
 
 func TestABadRecordHasItsLineInAnySplit(t *testing.T) {
-	options := syntax.Options{Reader: syntax.ByFields, Fields: asCSV, HasHeader: true, CR: syntax.CRIsDropped}
+	options := table.Options{Use: table.ByFields, CSV: table.Yes, Header: true, Returns: table.DropReturns}
 	rows := "a,b\r\n" + strings.Repeat("\"two\r\nlines\",1\r\n", 50)
 	for _, name := range []string{"t.csv", "t.csv.gz"} {
 		for _, bad := range []string{"1,2,3\r\n", "\"stray,1\r\nx,\"y\"\r\n"} {
 			file := writeFile(t, filepath.Join(t.TempDir(), name), rows+bad+"x,y\r\n")
 			for _, size := range []int64{1, 100, 1 << 20} {
-				if _, err := readSplits(sourceOf(options, size, file), CutOptions{}); err == nil || !strings.Contains(err.Error(), name+":102: ") {
+				if _, err := readSplits(sourceOf(t, options, size, file), CutOptions{}); err == nil || !strings.Contains(err.Error(), name+":102: ") {
 					t.Errorf("%s with %q, cut every %d: %v", name, bad, size, err)
 				}
 			}
@@ -213,7 +221,7 @@ func TestChunksTakenFromDecodersGiveTheSameSplits(t *testing.T) {
 		fmt.Fprintln(&text, i*i)
 	}
 	file := writeFile(t, filepath.Join(t.TempDir(), "in.gz"), text.String())
-	source := sourceOf(forCommand, 3_000_000, file)
+	source := sourceOf(t, forCommand, 3_000_000, file)
 	copied, err := readSplits(source, CutOptions{})
 	exchanged, err2 := readSplits(source, CutOptions{Memory: 2 << 20, Decoders: Decoders{Count: 3, Memory: 1 << 30}})
 	if err := errors.Join(err, err2); err != nil || len(copied) != 4 || !slices.EqualFunc(copied, exchanged, slices.Equal) {

@@ -7,12 +7,11 @@ import (
 	"errors"
 	"io"
 
+	"linemill/engine/record"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
-
-// BOM is the byte order mark of UTF-8.
-const BOM = "\xef\xbb\xbf"
 
 // encoded returns body for a decoder, which is to take its place.
 func (o *opened) encoded() io.Reader {
@@ -25,9 +24,9 @@ func (o *opened) isMappable() bool { return o.snapshot != nil && !o.decoded }
 
 func (o *opened) decodeUnicode(head []byte) error {
 	switch {
-	case bytes.HasPrefix(head, []byte(BOM)):
-		o.hadBOM, o.skipped = true, int64(len(BOM))
-		o.body.skip(len(BOM))
+	case bytes.HasPrefix(head, []byte(record.BOM)):
+		o.hadBOM, o.skipped = true, int64(len(record.BOM))
+		o.body.skip(len(record.BOM))
 	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")):
 		return errors.New("this is UTF-32: convert it with iconv -f UTF-32 -t UTF-8")
 	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):

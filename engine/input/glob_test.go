@@ -1,10 +1,12 @@
-package input
+package input_test
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	. "linemill/engine/input"
 )
 
 func TestGlobsReadTheFilesThatTheShellsWould(t *testing.T) {

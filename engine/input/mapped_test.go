@@ -1,4 +1,4 @@
-package input
+package input_test
 
 import (
 	"os"
@@ -8,17 +8,19 @@ import (
 	"syscall"
 	"testing"
 
+	. "linemill/engine/input"
+
 	"github.com/edsrzf/mmap-go"
 )
 
 func TestAFileThatCannotBeMappedIsReadAsAStream(t *testing.T) {
 	refusals := 0
-	mapFile = func(*os.File, int, int, int, int64) (mmap.MMap, error) { refusals++; return nil, syscall.ENODEV }
-	t.Cleanup(func() { mapFile = mmap.MapRegion })
+	*MapFile = func(*os.File, int, int, int, int64) (mmap.MMap, error) { refusals++; return nil, syscall.ENODEV }
+	t.Cleanup(func() { *MapFile = mmap.MapRegion })
 
-	long := strings.Repeat("x", smallFile)
+	long := strings.Repeat("x", SmallFile)
 	file := writeFile(t, filepath.Join(t.TempDir(), "in"), "one\n"+long+"\ntwo\n"+long)
-	got, err := readSplits(sourceOf(forCommand, smallFile, file), CutOptions{})
+	got, err := readSplits(sourceOf(t, forCommand, SmallFile, file), CutOptions{})
 	if want := [][]string{{"one", long}, {"two", long}}; err != nil || refusals != 2 || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %.10q, %v, after %d refusals", got, err, refusals)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"linemill/codec"
 	"linemill/engine/proc"
-	"linemill/engine/syntax"
 	"linemill/spill"
 )
 
@@ -16,7 +15,7 @@ import (
 type opened struct {
 	File
 	decoding Decoding
-	syntax   syntax.Syntax
+	syntax   Syntax
 	handle   *os.File
 	users    atomic.Int32
 	snapshot *snapshot // nil unless it is a regular file
@@ -37,8 +36,8 @@ type opened struct {
 	lines       lineIndex
 }
 
-func (s *Source) openUnchecked(f File, decoders Decoders) (_ *opened, err error) {
-	o := &opened{File: f, decoding: s.Decoding, syntax: syntax.Lines, handle: os.Stdin, decoders: decoders}
+func (s *Source) openFile(f File, decoders Decoders) (_ *opened, err error) {
+	o := &opened{File: f, decoding: s.Decoding, syntax: Lines, handle: os.Stdin, decoders: decoders}
 	if f.Path != Stdin {
 		if o.handle, err = s.Remote.open(&o.File); err != nil {
 			return nil, f.blame(err)
@@ -62,6 +61,9 @@ func (o *opened) release() {
 	}
 	if o.decoder != nil {
 		_ = o.decoder.Close() // its errors have come from Read
+	}
+	if o.body != nil {
+		o.body.region.Free()
 	}
 	if o.spool != nil {
 		o.spool.Free()
@@ -99,31 +101,40 @@ func (o *opened) decode() (err error) {
 			return err
 		}
 	}
-	if o.decoding.MacLines {
-		return o.decodeMacLines()
+	if o.decoding.LineEnds == nil {
+		return nil
 	}
+	decode, err := o.decoding.LineEnds(o.text())
+	if decode != nil {
+		o.body = &peeker{from: decode(o.encoded())}
+	}
+	return err
+}
+
+// takeHeader decides the file's syntax, which leaves body at the first record.
+func (o *opened) takeHeader(detect func(File, Text) (Syntax, error)) error {
+	text, err := o.body.Peek(1)
+	line, _, _ := bytes.Cut(text, []byte{'\n'})
+	o.hasText, o.endsCR = len(text) > 0, bytes.HasSuffix(line, []byte{'\r'})
+	if detect == nil || err != nil {
+		return err
+	}
+	if o.syntax, err = detect(o.File, o.text()); err != nil {
+		return err
+	}
+	o.headerLines, o.skipped = int64(o.syntax.Header.Lines), o.skipped+int64(o.syntax.Header.Size)
+	o.endsCR = o.endsCR || bytes.HasSuffix(o.syntax.Header.Text, []byte("\r\n"))
 	return nil
 }
 
-// takeHeader decides the file's syntax, and moves body to the first record.
-func (o *opened) takeHeader(detect func(File, syntax.Text) (syntax.Syntax, error)) (err error) {
-	if detect != nil {
-		if o.syntax, err = detect(o.File, o.body); err != nil {
-			return err
-		}
-	}
-	text, err := o.body.Peek(max(o.syntax.Header.Size, 1))
-	if err != nil {
-		return err
-	}
-	line, _, _ := bytes.Cut(text, []byte{'\n'})
-	o.hasText, o.endsCR = len(text) > 0, bytes.HasSuffix(line, []byte{'\r'})
-	size := o.syntax.Header.Size
-	o.headerLines = int64(bytes.Count(text[:size], []byte{'\n'}))
-	o.skipped += int64(size)
-	o.body.skip(size)
-	return nil
+func (o *opened) text() Text { return fileText{o.body, o.hadBOM} }
+
+type fileText struct {
+	*peeker
+	hasBOM bool
 }
+
+func (t fileText) HasBOM() bool { return t.hasBOM }
 
 func (o *opened) isEmpty() bool { return !o.hasText }
 
@@ -135,5 +146,5 @@ func (o *opened) verify() (err error) {
 }
 
 func (o *opened) placeLines(first, last int64) Place {
-	return Place{first, last, o.decoded || o.hadBOM || o.endsCR && o.syntax.CR == syntax.CRIsDropped}
+	return Place{first, last, o.decoded || o.hadBOM || o.endsCR && o.syntax.Clean != nil}
 }

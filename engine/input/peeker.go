@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"linemill/codec"
+	"linemill/sortx/offheap"
 )
 
 // A peeker can look ahead in a stream, and put back what it has read.
@@ -14,14 +15,27 @@ type peeker struct {
 	from  io.Reader
 	ahead []byte
 	err   error
+	// region holds ahead once that is long, since growing a slice would leave copies behind.
+	region offheap.Region
 }
+
+const (
+	longPeek = 1 << 20
+	// MaxHeader is the limit on a header.
+	MaxHeader = 64 << 20
+)
 
 // Peek returns the next n bytes or more; fewer only at the end.
 func (p *peeker) Peek(n int) ([]byte, error) {
 	for len(p.ahead) < n && p.err == nil {
+		if len(p.ahead) > 2*longPeek && len(p.ahead) < MaxHeader && p.region.Bytes == nil {
+			if region, err := offheap.Reserve(MaxHeader+2*longPeek, offheap.SmallPages); err == nil { // else the heap serves
+				p.region, p.ahead = region, append(region.Bytes[:0], p.ahead...)
+			}
+		}
 		p.ahead = slices.Grow(p.ahead, max(n-len(p.ahead), 4<<10))
 		var got int
-		got, p.err = p.from.Read(p.ahead[len(p.ahead):cap(p.ahead)])
+		got, p.err = p.from.Read(p.ahead[len(p.ahead):min(cap(p.ahead), n+longPeek/4)])
 		p.ahead = p.ahead[:len(p.ahead)+got]
 	}
 	if len(p.ahead) < n && !errors.Is(p.err, io.EOF) {
@@ -40,6 +54,37 @@ func (p *peeker) firstLine() ([]byte, error) {
 			return head, err
 		}
 	}
+}
+
+// Take implements [Text]. A long header is held once, since its pages go as it is copied.
+func (p *peeker) Take(dst []byte, n int) []byte {
+	dst = slices.Grow(dst, n+1)
+	for n > 0 {
+		step := min(n, longPeek)
+		dst, n = append(dst, p.ahead[:step]...), n-step
+		if p.skip(step); cap(p.ahead) < cap(p.region.Bytes) {
+			offheap.Evict(p.region.Bytes[:(cap(p.region.Bytes)-cap(p.ahead))&^(longPeek-1)])
+		}
+	}
+	if p.region.Bytes != nil {
+		p.ahead = bytes.Clone(p.ahead)
+		p.region.Free()
+	}
+	return dst
+}
+
+// TakeIfEqual implements [Text].
+func (p *peeker) TakeIfEqual(known []byte) (bool, error) {
+	for done := 0; done < len(known); {
+		step := known[done:min(done+longPeek/4, len(known))]
+		if text, err := p.Peek(len(step)); err != nil || !bytes.HasPrefix(text, step) {
+			p.unread(known[:done])
+			return false, err
+		}
+		p.skip(len(step))
+		done += len(step)
+	}
+	return true, nil
 }
 
 func (p *peeker) skip(n int) { p.ahead = p.ahead[n:] }
@@ -69,3 +114,9 @@ func (p *peeker) exchanger(size int) codec.Exchanger {
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// NewText returns a text that is looked at, and then the reader of what was not taken of it.
+func NewText(r io.Reader) (Text, io.Reader) {
+	p := &peeker{from: r}
+	return fileText{peeker: p}, p
+}

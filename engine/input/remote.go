@@ -10,8 +10,6 @@ import (
 type Remote struct {
 	// Copy returns the path of a file's copy. It is called each time that the file is opened.
 	Copy func(File) (string, error)
-	// Head, if not nil, is that of the whole job, of whose files the source has only some.
-	Head *Head
 	// From is where the first split starts, in a copy that is not decoded. What stands
 	// before only shows the file's syntax.
 	From int64

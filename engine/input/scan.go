@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 	"linemill/sortx"
 )
 
@@ -47,7 +46,6 @@ type fileScan struct {
 	scanRequest
 	ctx       context.Context
 	file      *opened
-	check     func(*sortx.Block) error // or nil
 	firstLine func() int64
 	lines     int64 // before the present block
 	sinkErr   error
@@ -57,13 +55,8 @@ type fileScan struct {
 // to sink. Errors name the file, unless they are the sink's.
 func (o *opened) scanWith(ctx context.Context, firstLine func() int64, request scanRequest, scan func(record.Sink) error) error {
 	s := &fileScan{ctx: ctx, file: o, scanRequest: request, firstLine: firstLine}
-	if o.syntax.NewCheck != nil {
-		s.check = o.syntax.NewCheck()
-	}
-	var cleaned record.Sink = record.SinkFunc(s.deliver)
-	if o.syntax.CR == syntax.CRIsDropped {
-		cleaned = record.DropCR(cleaned)
-	}
+	s.sink = o.syntax.Rows.Into(s.sink)
+	cleaned := o.syntax.Clean.Into(record.SinkFunc(s.deliver))
 	err := scan(record.SinkFunc(func(b *sortx.Block) error { return s.put(b, cleaned) }))
 	if changed := o.verify(); changed != nil {
 		return changed // it explains any other error
@@ -71,7 +64,7 @@ func (o *opened) scanWith(ctx context.Context, firstLine func() int64, request s
 	if s.sinkErr != nil {
 		return s.sinkErr
 	}
-	if _, isQuote := errors.AsType[*record.QuoteError](err); isQuote {
+	if _, isMalformed := errors.AsType[*record.FormatError](err); isMalformed {
 		return &Error{File: o.File, Line: firstLine() + s.lines, Err: err}
 	}
 	return o.blame(err)
@@ -80,7 +73,7 @@ func (o *opened) scanWith(ctx context.Context, firstLine func() int64, request s
 func (s *fileScan) put(b *sortx.Block, next record.Sink) error {
 	o := s.file
 	s.onRead(len(b.Data))
-	if unended := !b.Packed; unended && o.syntax.CR == syntax.CRIsKept && o.endsCR && !bytes.HasSuffix(b.Data, []byte("\r")) {
+	if unended := !b.Packed; unended && o.syntax.KeepsCR && o.endsCR && !bytes.HasSuffix(b.Data, []byte("\r")) {
 		b = &sortx.Block{Data: slices.Concat(b.Data, []byte("\r")), Offset: b.Offset}
 		b.End(0)
 	}
@@ -96,38 +89,34 @@ func (s *fileScan) put(b *sortx.Block, next record.Sink) error {
 	return s.sinkErr
 }
 
-// deliver hands a block to the sink, without the bad records that may be skipped.
+// deliver hands a block to the sink, without the bad records that may be skipped. A sink
+// may look at all that it is given before it blames one record. So after a bad record it
+// gets a few at a time, or a block of many would take quadratic time.
 func (s *fileScan) deliver(block *sortx.Block) error {
-	for rest := block; ; {
-		err := s.checkAndPut(rest)
-		blamed, isBlamed := errors.AsType[*record.Error](err)
-		if !isBlamed {
-			return err
+	for from, step := 0, len(block.Spans); from < len(block.Spans); {
+		some := block
+		if from > 0 {
+			some = new(block.Narrow(from, min(from+step, len(block.Spans))))
 		}
-		index := len(block.Spans) - len(rest.Spans) + blamed.Index
+		err := s.sink.Put(some)
+		blamed, isBlamed := errors.AsType[*record.Error](err)
+		if !isBlamed && err != nil {
+			return err
+		} else if !isBlamed {
+			from, step = from+step, 2*step
+			continue
+		}
+		index := from + blamed.Index
 		bad := &BadRecord{File: s.file.File, Line: s.lineOf(block, index), Text: bytes.Clone(block.Record(index)), Err: blamed.Err}
-		if s.skip == nil {
+		if s.skip == nil || blamed.IsFatal {
 			return bad
 		}
 		if err := s.skip(bad); err != nil {
 			return err
 		}
-		rest = new(block.Slice(index+1, len(block.Spans)))
+		from, step = index+1, 4
 	}
-}
-
-func (s *fileScan) checkAndPut(block *sortx.Block) error {
-	if s.check == nil {
-		return s.sink.Put(block)
-	}
-	err := s.check(block)
-	if blamed, ok := errors.AsType[*record.Error](err); ok {
-		block = new(block.Slice(0, blamed.Index))
-	}
-	if putErr := s.sink.Put(block); putErr != nil {
-		return putErr
-	}
-	return err
+	return nil
 }
 
 func (s *fileScan) lineOf(block *sortx.Block, index int) int64 {

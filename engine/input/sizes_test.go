@@ -1,4 +1,4 @@
-package input
+package input_test
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
+
+	. "linemill/engine/input"
 
 	"linemill/engine/record"
 	"linemill/sortx"

@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 )
 
 // A Split is the input of one map task: whole records, in order.
@@ -20,10 +19,9 @@ type Split struct {
 	// Whole says that the split is known to be all of its file; and Kind why, if the
 	// file's name or content decided that.
 	Whole bool
-	Kind  syntax.Kind
-	// Header is the file's header, with its terminators, if the syntax sets one aside.
-	// Scan leaves it out.
-	Header []byte
+	Kind  Kind
+	// Header is the file's, if the syntax sets one aside. Scan leaves it out.
+	Header Header
 
 	// Giants, if not nil, is what Scan waits for before it reads a giant record.
 	Giants *record.Pass

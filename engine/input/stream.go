@@ -10,7 +10,6 @@ import (
 
 	"linemill/codec"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 	"linemill/spill"
 )
 
@@ -82,18 +81,18 @@ type queued struct {
 	size        int64
 	endsMidLine bool
 
-	overflow  spill.File // or nil
-	pieces    []piece
-	next, at  int // the piece to be read next, and the place in it
-	chunks    int // held of the pool
-	lines     int64
-	complete  bool
-	abandoned bool // by the splitter, whose failure ends the job
-	closed    bool
+	storing  sync.Mutex // keeps the file from being closed meanwhile
+	overflow spill.File // or nil
+	pieces   []piece
+	next, at int // the piece to be read next, and the place in it
+	chunks   int // held of the pool
+	lines    int64
+	complete bool
+	closed   bool
 }
 
 // fill moves bytes from the file into the queue, up to the first cut after size more bytes.
-func (q *queued) fill(ctx context.Context, cutter syntax.Cutter, size int64) error {
+func (q *queued) fill(ctx context.Context, cutter Cutter, size int64) error {
 	for filled, done := int64(0), false; !done; {
 		// What is read past the cut must be put back, so read little near it.
 		most := max(size-filled, filled-size, 4<<10)
@@ -192,6 +191,11 @@ func (q *queued) add(chunk, text []byte) (err error) {
 }
 
 func (q *queued) store(text []byte) error {
+	q.storing.Lock()
+	defer q.storing.Unlock()
+	if q.closed {
+		return nil
+	}
 	if q.overflow == nil {
 		file, err := q.disk.Create()
 		if err != nil {
@@ -217,16 +221,12 @@ func (q *queued) release(p *piece) {
 func (q *queued) advance() {
 	for ; q.next < len(q.pieces); q.next, q.at = q.next+1, 0 {
 		p := &q.pieces[q.next]
-		if isFilling := q.next == len(q.pieces)-1 && p.size < cap(p.chunk) && !q.complete && !q.abandoned; isFilling || q.at < p.size && !q.closed {
+		if isFilling := q.next == len(q.pieces)-1 && p.size < cap(p.chunk) && !q.complete; isFilling || q.at < p.size && !q.closed {
 			return
 		}
 		if !q.keeps || q.closed {
 			q.release(p)
 		}
-	}
-	if q.closed && (q.complete || q.abandoned) && q.overflow != nil {
-		_ = q.overflow.Close() // nothing in it is wanted any more
-		q.overflow = nil
 	}
 }
 
@@ -237,13 +237,6 @@ func (q *queued) finish() {
 		if q.endsMidLine {
 			q.lines++
 		}
-		q.advance()
-	})
-}
-
-func (q *queued) abandon() {
-	q.pool.update(func() {
-		q.abandoned = true
 		q.advance()
 	})
 }
@@ -291,6 +284,11 @@ func (q *queued) place() Place {
 }
 
 func (q *queued) close() {
+	q.storing.Lock()
+	defer q.storing.Unlock()
+	if q.overflow != nil {
+		_ = q.overflow.Close() // nothing in it is wanted any more
+	}
 	q.pool.update(func() {
 		q.closed, q.next = true, 0
 		q.advance()

@@ -19,8 +19,8 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/output"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // Left and Right are the indexes of the two sides.
@@ -40,24 +40,22 @@ type Join struct {
 	// Filler stands for each empty or missing field.
 	Filler string
 	// Output is how fields are spelled and separated.
-	Output     keys.Fields
+	Output     table.Dialect
 	Terminator byte
 }
 
 // A Side is one input. Its fields count from 0.
 type Side struct {
 	Source *input.Source
-	Fields keys.Fields
+	// In a table, blank rows and the CR of a CRLF are dropped.
+	Dialect table.Dialect
 	// IsWholeLine takes each record for one field.
 	IsWholeLine bool
-	// IsTable drops blank rows and the CR of a CRLF, and refuses a row that is wider
-	// than the header.
-	IsTable bool
 	// Header has the names of the fields. In JSON those are the paths, and then one for
 	// the whole record, which is the last field.
 	Header []string
 	// Required, if not nil, are columns that some record must have.
-	Required *keys.Set
+	Required *table.Columns
 
 	// Keys are the fields to compare. Both sides have equally many.
 	Keys          []int
@@ -124,7 +122,7 @@ func (j Join) HeaderLine() []byte {
 
 // otherFields returns the fields of a row of the given width that are no keys.
 func (s *Side) otherFields(width int) (fields []int) {
-	if s.Fields.Syntax == keys.JSON {
+	if s.Dialect.Syntax == table.JSON {
 		return []int{len(s.Header) - 1}
 	}
 	for field := range width {

@@ -16,9 +16,8 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // The right side's rows sort first, since the fold holds them.
@@ -39,8 +38,8 @@ type layout struct {
 func newLayout(j *Join) *layout {
 	l := &layout{Join: j}
 	l.filler = []byte(j.Filler)
-	if j.Output.Syntax == keys.CSV {
-		l.filler = syntax.AppendValue(nil, j.Output, l.filler)
+	if j.Output.Syntax == table.CSV {
+		l.filler = j.Output.AppendValue(nil, l.filler)
 	}
 	switch {
 	case j.Columns != nil:

@@ -1,5 +1,11 @@
 package join
 
+import (
+	"slices"
+
+	"linemill/engine/table"
+)
+
 // A line writes pairs of rows, for one goroutine.
 type line struct {
 	*layout
@@ -68,6 +74,9 @@ func (w *line) pieces(left, right *row) [][]byte {
 		w.text = append(w.text, text, w.separator)
 	}
 	w.text[len(w.text)-1] = w.terminator
+	if hasValue := func(text []byte) bool { return !table.IsBlank(text, w.Output.Separator) }; len(w.text[0]) == 0 && !slices.ContainsFunc(w.text[:len(w.text)-1], hasValue) {
+		w.text[0] = w.Output.KeepRow(nil, 0)
+	}
 	return w.text
 }
 

@@ -5,8 +5,8 @@ import (
 
 	"linemill/engine"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // A projection is the map step of one side.
@@ -16,8 +16,8 @@ type projection struct {
 }
 
 // Columns implements [engine.Projection].
-func (p projection) Columns() *keys.Set {
-	return cmp.Or(p.layout.Sides[p.side].Required, &keys.Set{})
+func (p projection) Columns() *table.Columns {
+	return cmp.Or(p.layout.Sides[p.side].Required, &table.Columns{})
 }
 
 // Stage implements [engine.Projection].

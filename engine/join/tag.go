@@ -7,9 +7,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // A tagger rewrites the rows of one side, for one goroutine.
@@ -30,14 +29,14 @@ type tagger struct {
 
 func (l *layout) newTagger(side int) *tagger {
 	s := &l.Sides[side]
-	t := &tagger{layout: l, side: s, tag: tags[side], kept: l.kept[side], splitter: newSplitter(s)}
+	t := &tagger{layout: l, side: s, tag: tags[side], kept: l.kept[side], splitter: &splitter{side: s}}
 	if l.IgnoreCase {
 		t.form = sortx.Folded
 	}
 	t.needsBody = !l.DropsPairs || s.KeepsUnpaired || l.survey != nil
 	t.needsKey = s.KeepsUnpaired || side == Left && !l.DropsPairs
-	isSeparated := s.Fields.Syntax == keys.Separated || s.Fields.Syntax == keys.CSV
-	t.mayCopy = isSeparated && s.Fields == l.Output && !s.IsWholeLine && len(s.Keys) == 1 && !l.hasCells && l.Filler == ""
+	isSeparated := s.Dialect.Syntax == table.Separated || s.Dialect.Syntax == table.CSV
+	t.mayCopy = isSeparated && s.Dialect == l.Output && !s.IsWholeLine && len(s.Keys) == 1 && !l.hasCells && l.Filler == ""
 	return t
 }
 
@@ -47,9 +46,9 @@ const growthSlack = 64
 
 // add appends the tagged form of a record to out.
 func (t *tagger) add(out *sortx.Block, text []byte) error {
-	if t.side.IsTable {
-		text = bytes.TrimSuffix(text, []byte{'\r'})
-		if syntax.IsBlank(text, t.side.Fields.Separator) {
+	if t.side.Dialect.IsTable {
+		text = bytes.TrimRight(text, "\r")
+		if table.IsBlank(text, t.side.Dialect.Separator) {
 			return nil
 		}
 	}
@@ -61,9 +60,6 @@ func (t *tagger) add(out *sortx.Block, text []byte) error {
 		return nil
 	}
 	fields, err := t.splitter.split(text)
-	if err == nil {
-		err = t.side.checkWidth(text, fields)
-	}
 	if err != nil {
 		return err
 	}
@@ -76,7 +72,7 @@ func (t *tagger) isSpelledAsOutput(text []byte) bool {
 	switch {
 	case len(text) == 0:
 		return false
-	case t.Output.Syntax == keys.CSV && (bytes.IndexByte(text, '"') >= 0 || bytes.IndexByte(text, '\r') >= 0):
+	case t.Output.Syntax == table.CSV && (bytes.IndexByte(text, '"') >= 0 || bytes.IndexByte(text, '\r') >= 0):
 		return false
 	}
 	return t.Width == OfEachRow || bytes.Count(text, []byte{t.Output.Separator})+1 == len(t.side.Header)
@@ -166,13 +162,13 @@ func (t *tagger) spell(fields [][]byte, field int) []byte {
 	switch {
 	case len(value) == 0:
 		return t.filler
-	case t.Output.Syntax == keys.CSV:
-		t.spelled = syntax.AppendValue(t.spelled[:0], t.Output, value)
+	case t.Output.Syntax == table.CSV:
+		t.spelled = t.Output.AppendValue(t.spelled[:0], value)
 		return t.spelled
-	case t.side.Fields.Syntax != keys.JSON:
+	case t.side.Dialect.Syntax != table.JSON:
 		return value
 	case field < len(fields)-1:
-		t.spelled = syntax.AppendValue(t.spelled[:0], t.side.Fields, value)
+		t.spelled = t.side.Dialect.AppendValue(t.spelled[:0], value)
 		return t.spelled
 	case bytes.IndexByte(value, '\t') >= 0: // in a whole record, a tab can only be white space
 		return bytes.ReplaceAll(value, []byte{'\t'}, []byte{' '})

@@ -1,7 +1,6 @@
 package output
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
 )
 
@@ -27,18 +27,20 @@ const (
 
 // A Naming sends each line to DIR/NAME/part-NNNNN, where NAME is its first field.
 type Naming struct {
-	Separator byte
-	IsCSV     bool
+	// Dialect is called once there is output, since a mapper's header may decide it.
+	Dialect func() table.Dialect
 
 	names nameTable
 }
 
-func (n *Naming) cutName(line []byte) (name, rest []byte, found bool) {
-	if n.IsCSV {
-		return record.CSV(n.Separator).CutField(line)
-	}
-	return bytes.Cut(line, []byte{n.Separator})
+// Cut implements [record.Format].
+func (n *Naming) Cut(spans []sortx.Span, data []byte, final bool) (_ []sortx.Span, used int, packed bool, err error) {
+	dialect := n.Dialect()
+	return dialect.Format().Cut(spans, data, final)
 }
+
+// Terminator implements [record.Format].
+func (*Naming) Terminator() []byte { return record.Lines.Terminator() }
 
 // escapeName writes as %XX each byte that could lead out of the directory, hide
 // the name, or not survive in it; and every letter too, if asked.
@@ -75,19 +77,16 @@ type namedPart struct {
 
 func (n *Naming) newPart(d *Dir, number int) Part {
 	p := &namedPart{dir: d, fileName: d.partName(number), gathered: map[string]*[]byte{}, files: map[int32]bool{}}
-	var format record.Format = record.Lines
-	if n.IsCSV {
-		format = record.CSV(n.Separator)
-	}
-	p.Scanner = record.NewScanner(0, format, p)
+	p.Scanner = record.NewScanner(0, n, p)
 	return p
 }
 
 func (p *namedPart) Put(block *sortx.Block) error {
+	dialect := p.dir.Named.Dialect()
 	for i := range block.Spans {
-		name, rest, found := p.dir.Named.cutName(block.Record(i))
+		name, rest, found := dialect.CutField(block.Record(i))
 		if !found {
-			return fmt.Errorf("named outputs need a name and then %q in each line of output, but got %.200q", p.dir.Named.Separator, name)
+			return fmt.Errorf("named outputs need a name and then %q in each line of output, but got %.200q", dialect.Separator, name)
 		}
 		lines := p.gathered[string(name)]
 		if lines == nil {

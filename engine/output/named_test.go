@@ -10,11 +10,12 @@ import (
 	"testing"
 
 	"linemill/codec"
+	"linemill/engine/table"
 	"linemill/spill"
 )
 
 func openNamed(t *testing.T, c codec.Codec) *Dir {
-	d := &Dir{Path: filepath.Join(t.TempDir(), "out"), Codec: c, Named: &Naming{Separator: '\t'}}
+	d := &Dir{Path: filepath.Join(t.TempDir(), "out"), Codec: c, Named: &Naming{Dialect: func() table.Dialect { return table.Dialect{Syntax: table.Separated, Separator: '\t'} }}}
 	t.Cleanup(d.Discard)
 	_, err := d.Open(Resources{Workers: 2, Writers: 2, Memory: 64 << 20, Disk: spill.Dir(t.TempDir())})
 	must(t, err)

@@ -17,8 +17,7 @@ func rows(format string) []byte {
 }
 
 const (
-	plainRow  = "%d,product%d,a short note,%d\n"
-	quotedRow = "%d,product%d,\"a \"\"note\"\",\n\",%d\n"
+	plainRow = "%d,product%d,a short note,%d\n"
 )
 
 func BenchmarkScan(b *testing.B) {
@@ -32,8 +31,6 @@ func BenchmarkScan(b *testing.B) {
 		data   []byte
 	}{
 		{"lines", Lines, rows(plainRow)},
-		{"csv", CSV(','), rows(plainRow)},
-		{"quoted-csv", CSV(','), rows(quotedRow)},
 		{"line-groups", LineGroups(4), rows("@read%d\nACGT%d\n+\nIIII%d\n")},
 		{"prefixed", Prefixed{}, prefixed},
 	} {
@@ -49,30 +46,5 @@ func BenchmarkScan(b *testing.B) {
 		}
 		measure("memory", func() error { return Scan(c.data, 0, c.format, Discard) })
 		measure("reader", func() error { return ScanReader(bytes.NewReader(c.data), 0, c.format, Discard) })
-	}
-}
-
-// BenchmarkFindCut measures the search for a place to cut CSV, which must read all before it.
-func BenchmarkFindCut(b *testing.B) {
-	data := rows(quotedRow)
-	b.SetBytes(int64(len(data)))
-	for b.Loop() {
-		CSV(',').NewFinder().Find(data, len(data)-100)
-	}
-}
-
-func BenchmarkFindSeparators(b *testing.B) {
-	data := rows(quotedRow)[:64<<10]
-	for name, find := range map[string]func([]uint32) []uint32{
-		"plain": func(found []uint32) []uint32 { return AppendIndexes(found, data, ',') },
-		"csv":   func(found []uint32) []uint32 { return CSV(',').AppendSeparators(found, data) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			var found []uint32
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				found = find(found[:0])
-			}
-		})
 	}
 }

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"slices"
 
 	"linemill/sortx"
@@ -36,40 +35,4 @@ func (t Terminated) Cut(spans []sortx.Span, data []byte, final bool) (_ []sortx.
 		return append(spans, sortx.Span{End: uint32(len(data))}), len(data), false, nil
 	}
 	return spans, int(start), true, nil
-}
-
-// DropCR is a stage that turns CRLF into LF, in records and at their ends.
-func DropCR(next Sink) Sink {
-	cr, crlf := []byte("\r"), []byte("\r\n")
-	copyClean := Rewrite(func(out, in *sortx.Block) error {
-		for i := range in.Spans {
-			start, rest := len(out.Data), bytes.TrimSuffix(in.Record(i), cr)
-			for more := true; more; {
-				var line []byte
-				line, rest, more = bytes.Cut(rest, crlf)
-				out.Data = append(append(out.Data, line...), '\n')
-			}
-			out.Spans = append(out.Spans, sortx.Span{Start: uint32(start), End: uint32(len(out.Data) - 1)})
-		}
-		out.Packed, out.Offset = true, in.Offset
-		return nil
-	})(next)
-	return SinkFunc(func(b *sortx.Block) error {
-		if bytes.IndexByte(b.Data, '\r') < 0 {
-			return next.Put(b)
-		}
-		if len(b.Data) <= 4*readSize {
-			return copyClean.Put(b)
-		}
-		// A giant record is not worth a copy, unless it has line breaks within.
-		trimmed := sortx.Block{Data: b.Data, Spans: slices.Clone(b.Spans), Offset: b.Offset}
-		for i := range trimmed.Spans {
-			if bytes.Contains(b.Record(i), crlf) {
-				return copyClean.Put(b)
-			} else if bytes.HasSuffix(b.Record(i), cr) {
-				trimmed.Spans[i].End--
-			}
-		}
-		return next.Put(&trimmed)
-	})
 }

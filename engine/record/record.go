@@ -33,6 +33,12 @@ type Format interface {
 	Terminator() []byte
 }
 
+// A FormatError reports that the next record is not in the format, so that the scan can name its line.
+type FormatError struct{ Err error }
+
+func (e *FormatError) Error() string { return e.Err.Error() }
+func (e *FormatError) Unwrap() error { return e.Err }
+
 // A Sink takes blocks of records. A block is valid only during the call.
 type Sink interface {
 	Put(*sortx.Block) error
@@ -44,6 +50,8 @@ type Sink interface {
 type Error struct {
 	Index int
 	Err   error
+	// IsFatal says that earlier records were misread too, so dropping this one mends nothing.
+	IsFatal bool
 }
 
 func (e *Error) Error() string { return e.Err.Error() }
@@ -59,6 +67,14 @@ func WithoutIndexes(next Sink) Sink {
 		}
 		return err
 	})
+}
+
+// Reindex makes an error that blames a record of a block blame the one that it was made of.
+func Reindex(err error, sources []int) error {
+	if blamed, ok := errors.AsType[*Error](err); ok {
+		return &Error{Index: sources[blamed.Index], Err: blamed.Err, IsFatal: blamed.IsFatal}
+	}
+	return err
 }
 
 // A SinkFunc is a function that serves as a Sink.

@@ -5,13 +5,13 @@ package cluster
 // pieces whose key is their task's number, and the one reduce task joins them.
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -22,29 +22,24 @@ import (
 
 func taskKey(task int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(task)) }
 
-// sendPart sends the directory's one part. If that starts with the header, it leaves the
-// header out and returns it.
-func sendPart(s *sender, dir *output.Dir, header []byte) (taken []byte, err error) {
+// sendPart sends the directory's one part, without the header that it starts with.
+func sendPart(s *sender, dir *output.Dir, header []byte) error {
 	file, err := os.Open(filepath.Join(dir.Path, partName(0)))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
-	part := bufio.NewReaderSize(file, len(header))
-	if start, _ := part.Peek(len(header)); bytes.Equal(start, header) {
-		taken = header
-		_, _ = part.Discard(len(header)) // it was just peeked
-	}
+	part := io.NewSectionReader(file, int64(len(header)), math.MaxInt64)
 	for piece := make([]byte, pipeBuffer); ; {
 		n, err := part.Read(piece)
-		if errors.Is(err, io.EOF) {
-			return taken, nil
+		if n == 0 && errors.Is(err, io.EOF) {
+			return nil
 		}
-		if err == nil {
+		if n > 0 {
 			err = s.sendItem(0, &sortx.Item{Key: taskKey(s.task), Value: piece[:n], Count: 1})
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 }
@@ -62,7 +57,7 @@ func joinParts(ctx context.Context, job engine.Job, reports []report, r *receive
 		if err != nil {
 			return err
 		}
-		err = output.WriteHeader(part, report.Header)
+		err = output.WriteHeader(part, report.Header())
 		for ; err == nil && readErr == nil && bytes.Equal(piece.Key, taskKey(report.Task)); piece, readErr = r.readItem() {
 			_, err = part.Write(piece.Value)
 		}

@@ -15,7 +15,8 @@ import (
 
 // mapShare runs the map side on the task's share of the input.
 func (t *task) mapShare(ctx context.Context, job engine.Job, a assignment, out pairWriter) error {
-	source := job.Inputs[0].Source
+	source := job.Inputs[0].Source.Clone() // without what was opened to build the job
+	job.Inputs[0].Source = source
 	share, err := t.fetchShare(ctx, source, a)
 	if err != nil || share.path == "" {
 		return err
@@ -53,7 +54,7 @@ func (t *task) mapAndSend(ctx context.Context, job engine.Job, file *File, numbe
 	var parts []string
 	switch {
 	case joinsAll:
-		findings.Header, err = sendPart(s, dir, findings.Header)
+		err = sendPart(s, dir, findings.Header())
 	case job.Reducers == 0 && file.IsShared:
 		parts, err = t.nameParts(1, numbers.partName)
 	case job.Reducers == 0:

@@ -10,7 +10,6 @@ package cluster
 import (
 	"linemill/codec/partname"
 	"linemill/engine/input"
-	"linemill/engine/syntax"
 )
 
 func (p *Plan) reserveNumbers(source *input.Source) {
@@ -28,7 +27,7 @@ func (p *Plan) reserveNumbers(source *input.Source) {
 			for offset := int64(0); offset < f.Size; offset += splitSize(f.Size, input.SmallSplitSize(offset)) {
 				f.Numbers++
 			}
-		case syntax.IsNamedCompressed(f.Name), i == 0 && !p.HasText: // it is an error, or the one split of no input
+		case input.IsNamedCompressed(f.Name), i == 0 && !p.HasText: // it is an error, or the one split of no input
 			f.Numbers = 1
 		}
 		p.Numbers += f.Numbers

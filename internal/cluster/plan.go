@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 
 	"linemill/codec"
 	"linemill/engine"
 	"linemill/engine/input"
-	"linemill/engine/syntax"
-	"linemill/sortx/keys"
 )
 
 // A Builder makes the job that the user's flags describe, over the given files.
@@ -37,8 +37,10 @@ type Plan struct {
 	Numbers  int // that all files have reserved
 	// HasText is unset if all files are empty, once decoded.
 	HasText bool
-	// Table is nil if the files are JSON, whose fields no header decides.
-	Table *Table
+	// FirstFile is the first that is not empty, and Top is its start, as it is stored.
+	// Columns get their places from it in every task, and all other files are held to it.
+	FirstFile string
+	Top       []byte
 }
 
 // A File is an input, as the client has listed it.
@@ -56,21 +58,24 @@ type File struct {
 	First, Numbers int
 }
 
-// A Table is the layout of the first file that is not empty. Columns get their places
-// from it in every task, and all other files are held to it.
-type Table struct {
-	File         string
-	Header       syntax.Header
-	Syntax       keys.Syntax
-	Separator    byte
-	DecimalComma bool
-}
-
-func (p *Plan) setHead(head *input.Head) {
-	p.HasText = head != nil
-	if p.HasText && head.Fields.Paths == nil {
-		p.Table = &Table{head.File.Path, head.Header, head.Fields.Syntax, head.Fields.Separator, head.Fields.DecimalComma}
+// noteFirst keeps the start of the first file that is not empty.
+func (p *Plan) noteFirst(source *input.Source) error {
+	head, err := source.Head()
+	if p.HasText = head != nil; !p.HasText {
+		return err
 	}
+	path, err := source.Remote.Copy(head.File)
+	if err != nil {
+		return err
+	}
+	top, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer top.Close()
+	p.FirstFile = head.File.Path
+	p.Top, err = io.ReadAll(io.LimitReader(top, topSize))
+	return err
 }
 
 func (p *Plan) inputFiles() []input.File {
@@ -83,11 +88,18 @@ func (p *Plan) inputFiles() []input.File {
 
 // job builds the job for a task, which has no file of it yet.
 func (p *Plan) job(build Builder) (engine.Job, error) {
-	remote := input.Remote{Copy: copyAt(os.DevNull)}
-	if t := p.Table; t != nil {
-		fields := keys.Fields{Syntax: t.Syntax, Separator: t.Separator, DecimalComma: t.DecimalComma}
-		remote.Head = &input.Head{File: input.File{Path: t.File}, Syntax: syntax.Syntax{Header: t.Header, Fields: fields}}
+	scratch, err := makeScratch("linemill-top-")
+	if err != nil {
+		return engine.Job{}, err
 	}
+	defer scratch.Remove() //nolint:errcheck // or else the next job does
+	top := filepath.Join(scratch.Path, "top")
+	remote := input.Remote{Copy: func(f input.File) (string, error) {
+		if f.Path != p.FirstFile {
+			return os.DevNull, nil
+		}
+		return top, os.WriteFile(top, p.Top, 0o600)
+	}}
 	job, err := build(p.inputFiles(), remote)
 	setTaskTuning(&job)
 	return job, err

@@ -18,14 +18,13 @@ import (
 
 	"linemill/engine/input"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 )
 
 // topSize is how much of a file is read to learn its syntax.
 const topSize = 4 << 20
 
 func (p *Plan) isWorthSharing(f *File) bool {
-	return f.Size > p.TaskSize && !syntax.IsNamedCompressed(f.Name)
+	return f.Size > p.TaskSize && !input.IsNamedCompressed(f.Name)
 }
 
 // An assignment is the input of a map task.
@@ -131,10 +130,10 @@ func headOf(source *input.Source, f *File, path string) (*input.Head, error) {
 // cutsAtAnyLine reports whether cuts at lines, and the newline that Hadoop adds to an unended
 // last line, leave the file's records as they are.
 func cutsAtAnyLine(head *input.Head, top []byte) bool {
-	if head.Decoded || head.CR != syntax.CRIsDropped || head.Format != record.Lines || head.NewCutter == nil {
+	if head.Decoded || head.Clean == nil || head.KeepsCR || head.Format != record.Lines || head.NewCutter == nil {
 		return false
 	}
-	if _, needsNoContext := head.NewCutter().(syntax.Jumper); !needsNoContext || head.Boundary == nil {
+	if _, needsNoContext := head.NewCutter().(input.Jumper); !needsNoContext || head.Boundary == nil {
 		return needsNoContext
 	}
 	// The one boundary that is content with no text is the guess that keeps paragraphs whole.

@@ -3,7 +3,7 @@ package cluster
 // This file turns the engine's items into pairs, which reach a reduce task in the byte order
 // of their keys:
 //
-//	report  key: 0 | task                               value: JSON
+//	report  key: 0 | task                               value: gob
 //	item    key: 1 | the item's key | [task | serial]   value: count | the item's value
 //
 // The item's key is escaped and ended, so that nothing after it changes its order. The task's
@@ -12,8 +12,9 @@ package cluster
 // whose counters Hadoop would drop.
 
 import (
+	"bytes"
 	"encoding/binary"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"io"
 	"slices"
@@ -58,9 +59,10 @@ func (s *sender) sendItem(partition int, it *sortx.Item) error {
 func (s *sender) sendReport(findings engine.Findings, done receipt, partitions int) error {
 	key := binary.BigEndian.AppendUint32([]byte{reportTag}, uint32(s.task))
 	for partition := range partitions {
-		encoded, err := json.Marshal(report{s.task, findings, done})
+		var encoded bytes.Buffer
+		err := gob.NewEncoder(&encoded).Encode(report{s.task, findings, done})
 		if err == nil {
-			err = s.out.write(partition, key, encoded)
+			err = s.out.write(partition, key, encoded.Bytes())
 		}
 		if err != nil {
 			return err
@@ -91,7 +93,7 @@ func (r *receiver) readReports() (reports []report, err error) {
 			return reports, r.err
 		}
 		var next report
-		if json.Unmarshal(r.value, &next) != nil {
+		if gob.NewDecoder(bytes.NewReader(r.value)).Decode(&next) != nil {
 			return nil, errGarbled
 		}
 		reports = append(reports, next)

@@ -128,11 +128,9 @@ func (s *submission) prepare(ctx context.Context, binary string, share func(*Pla
 	setTaskTuning(&job)
 	s.reducers, s.workers, s.taskMiB = job.Reducers, job.Workers, (job.Memory+job.Workers*commandMemory)>>20
 	source := job.Inputs[0].Source.Clone()
-	head, err := source.Head()
-	if err != nil {
+	if err := plan.noteFirst(source); err != nil {
 		return err
 	}
-	plan.setHead(head)
 	share(plan)
 	plan.reserveNumbers(source)
 	return errors.Join(os.Symlink(binary, filepath.Join(s.shippedDir(), binaryName)), plan.write(filepath.Join(s.shippedDir(), planName)))

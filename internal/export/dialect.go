@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"linemill/engine/input"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
+	rows "linemill/engine/table"
 	"linemill/internal/command/launch"
 )
 
@@ -33,7 +34,7 @@ type dialect struct {
 
 // forPart fills in what the flags left open. As in `run`, the name .csv means CSV.
 func (d dialect) forPart(path string) dialect {
-	if d.quoting == unstated && d.suitsCSV() && syntax.KindByName(path) == syntax.CSV {
+	if d.quoting == unstated && d.suitsCSV() && input.KindByName(path) == input.CSV {
 		d.quoting = quoted
 	}
 	switch {
@@ -48,9 +49,13 @@ func (d dialect) forPart(path string) dialect {
 
 func (d dialect) suitsCSV() bool { return len(d.separator) <= 1 && d.separator != `"` }
 
+func (d dialect) asCSV() *rows.Dialect {
+	return &rows.Dialect{Syntax: rows.CSV, Separator: d.separator[0]}
+}
+
 func (d dialect) format() record.Format {
 	if d.quoting == quoted {
-		return record.CSV(d.separator[0])
+		return d.asCSV().Format()
 	}
 	return record.Lines
 }
@@ -62,7 +67,7 @@ func (d dialect) appendFields(fields []string, row []byte) []string {
 	}
 	for hasMore := true; hasMore; {
 		var field []byte
-		field, row, hasMore = record.CSV(d.separator[0]).CutField(row)
+		field, row, hasMore = d.asCSV().CutField(row)
 		fields = append(fields, string(field))
 	}
 	return fields
@@ -111,7 +116,7 @@ func (d dialect) mayBeQuoted(field string, isAlone bool) bool {
 	if strings.Contains(strings.ReplaceAll(inside, `""`, ""), `"`) {
 		return false
 	}
-	return d.separator != "\t" || strings.Contains(inside, `"`) || isAlone && strings.ContainsAny(inside, record.UsualSeparators)
+	return d.separator != "\t" || strings.Contains(inside, `"`) || isAlone && strings.ContainsAny(inside, rows.UsualSeparators)
 }
 
 // unescape fails on a backslash that `run` would not have written.

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"linemill/engine/record"
+	rows "linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/sortx"
 )
@@ -109,7 +110,7 @@ func (r *reader) readLines(ctx context.Context, content io.Reader, path string, 
 		}
 		return ctx.Err()
 	}))
-	_, isBadQuote := errors.AsType[*record.QuoteError](err)
+	_, isBadQuote := errors.AsType[*rows.QuoteError](err)
 	switch {
 	case err == nil || rowErr != nil:
 		return rowErr

@@ -8,7 +8,6 @@ import (
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/proc"
-	"linemill/engine/syntax"
 	"linemill/internal/observe"
 	"linemill/internal/observe/check"
 )
@@ -36,7 +35,7 @@ func (s *submission) check(ctx context.Context) error {
 		return observe.Job{Job: job, Lens: s.lens(), Check: check.Options{
 			AnyValueOrder: true,
 			// A cluster with small blocks would cut any file that is over the least split size.
-			Syntax: func(f input.File, _ syntax.Text) (syntax.Syntax, error) {
+			Syntax: func(f input.File, _ input.Text) (input.Syntax, error) {
 				return s.reader.syntax(f, s.reader.minSplit), nil
 			},
 			SplitAdvice: "Know a header by its text, or keep files whole with a large mapreduce.input.fileinputformat.split.minsize",

@@ -7,8 +7,8 @@ import (
 	"math"
 	"strings"
 
+	"linemill/engine/input"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 	"linemill/internal/hadoop/conf"
 	"linemill/internal/hadoop/dfs"
 	"linemill/internal/hadoop/wire"
@@ -22,7 +22,7 @@ type reader struct {
 	nested dfs.Nested
 
 	format    record.Format
-	newCutter func() syntax.Cutter
+	newCutter func() input.Cutter
 	layout    wire.Layout
 	filter    record.Stage // drops overlong lines
 	clean     record.Stage // drops a byte order mark
@@ -65,14 +65,14 @@ func (r *reader) readLines(p *conf.Properties) error {
 		r.layout = wire.Separated(p.String("mapreduce.input.keyvaluelinerecordreader.key.value.separator", "\t"), 1)
 	case nLineInput:
 		every = p.Int("mapreduce.input.lineinputformat.linespermap", 1, 1, math.MaxInt32)
-		r.newCutter = func() syntax.Cutter { return wire.EveryLines(every) }
+		r.newCutter = func() input.Cutter { return wire.EveryLines(every) }
 	}
 	if _, set := p.Lookup("textinputformat.record.delimiter"); set {
 		text, err := readSeparator(p, "textinputformat.record.delimiter")
 		if err != nil {
 			return err
 		}
-		r.format, r.newCutter = wire.Delimited(text), func() syntax.Cutter { return wire.Delimited(text).NewCutter(every) }
+		r.format, r.newCutter = wire.Delimited(text), func() input.Cutter { return wire.Delimited(text).NewCutter(every) }
 	}
 	if limit := p.Int(maxLineLength, 0, 1, math.MaxInt32); limit > 0 {
 		r.filter = wire.ShorterThan(int(limit), r.format)

@@ -12,7 +12,6 @@ import (
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
-	"linemill/engine/syntax"
 	"linemill/internal/hadoop/dfs"
 	"linemill/internal/observe/progress"
 )
@@ -62,8 +61,8 @@ func (r *reader) splitSize(size, usual, allBytes int64) int64 {
 }
 
 // syntax lets a file be cut if Hadoop could, and it is larger than splitSize.
-func (r *reader) syntax(f input.File, splitSize int64) syntax.Syntax {
-	s := syntax.Syntax{Format: r.format}
+func (r *reader) syntax(f input.File, splitSize int64) input.Syntax {
+	s := input.Syntax{Format: r.format}
 	packing := codec.BySuffix(f.Path)
 	canCut := packing == codec.None || packing == codec.Bzip2 // the one codec that Hadoop can cut
 	byLines := packing == codec.None && r.class == nLineInput
@@ -73,7 +72,7 @@ func (r *reader) syntax(f input.File, splitSize int64) syntax.Syntax {
 	return s
 }
 
-func (r *reader) syntaxIn(in inputs, f input.File) syntax.Syntax {
+func (r *reader) syntaxIn(in inputs, f input.File) input.Syntax {
 	return r.syntax(f, r.splitSize(f.Info.Size(), input.WholeSize, in.bytes))
 }
 
@@ -81,7 +80,7 @@ func (r *reader) source(in inputs) *input.Source {
 	source := &input.Source{
 		Files: in.files, Decoding: input.Decoding{CodecBySuffix: true}, EmptySplits: true,
 		SplitSize: func(size, usual int64) int64 { return r.splitSize(size, usual, in.bytes) },
-		Syntax:    func(f input.File, _ syntax.Text) (syntax.Syntax, error) { return r.syntaxIn(in, f), nil },
+		Syntax:    func(f input.File, _ input.Text) (input.Syntax, error) { return r.syntaxIn(in, f), nil },
 	}
 	if r.class == combineInput {
 		size := cmp.Or(r.maxSplit, math.MaxInt64)
@@ -104,7 +103,7 @@ func (s *submission) countTasks(ctx context.Context) (tasks int) {
 // speedups are the options that a slow mapper may want, unless the job has set its splits.
 func (r *reader) speedups() (speedups progress.Speedups) {
 	if r.class == textInput && r.maps == 0 && r.block == 0 && r.minSplit == 0 {
-		speedups.Splits = func(n int, _ syntax.Kind) string {
+		speedups.Splits = func(n int, _ input.Kind) string {
 			return fmt.Sprintf("-D mapreduce.job.maps=%d before the other options", n)
 		}
 	}

@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"strconv"
@@ -105,13 +104,21 @@ func (d *decimal) appendTo(dst []byte) []byte {
 // an optional minus sign, digits, and a point with more digits. Text that
 // starts with no number counts as zero.
 func AppendNumber(dst, text []byte) []byte {
-	if key, size := shortNumber(text); size > 0 {
-		return binary.BigEndian.AppendUint64(dst, key)[:len(dst)+size]
+	dst, _ = appendDigits(dst, text)
+	return dst
+}
+
+// appendDigits is AppendNumber, and also returns what follows the number.
+func appendDigits(dst, text []byte) (key, rest []byte) {
+	if key, size, rest := shortNumber(text); size > 0 {
+		return binary.BigEndian.AppendUint64(dst, key)[:len(dst)+size], rest
 	}
 	var d decimal
-	d.take(text)
+	if rest = d.take(text); !d.hasDigits() {
+		rest = text
+	}
 	d.normalise()
-	return d.appendTo(dst)
+	return d.appendTo(dst), rest
 }
 
 // AppendDigits undoes [AppendNumber]: it appends the number that a normalised key
@@ -140,17 +147,17 @@ func AppendDigits(dst, key []byte) []byte {
 
 // shortNumber makes the key of a usual number within one word, and returns its
 // size: 0 for a number with too many digits, or a zero in front.
-func shortNumber(text []byte) (key uint64, size int) {
+func shortNumber(text []byte) (key uint64, size int, rest []byte) {
 	const mostDigits = 13
 	if len(text) == 0 {
-		return 0, 0
+		return 0, 0, nil
 	}
 	var negative uint64
 	if text[0] == '-' {
 		negative = 1
 	}
 	if text = text[negative:]; len(text) == 0 || text[0]-'1' > 8 {
-		return 0, 0
+		return 0, 0, nil
 	}
 	var nibbles uint64
 	i := 0
@@ -165,12 +172,12 @@ func shortNumber(text []byte) (key uint64, size int) {
 		digits = i - 1
 	}
 	if digits > mostDigits {
-		return 0, 0
+		return 0, 0, nil
 	}
 	nibbles <<= uint(56-4*digits) & 63
 	digits = 14 - bits.TrailingZeros64(nibbles)/4 // without zeros at the end
 	nibbles += 0x11111111111111 &^ (1<<(uint(56-4*digits)&63) - 1)
-	return (uint64(exponentZero+whole)<<56 | nibbles) ^ -negative, 2 + digits/2
+	return (uint64(exponentZero+whole)<<56 | nibbles) ^ -negative, 2 + digits/2, text[i:]
 }
 
 var unitRanks = [256]int8{'k': 1, 'K': 1, 'M': 2, 'G': 3, 'T': 4, 'P': 5, 'E': 6, 'Z': 7, 'Y': 8, 'R': 9, 'Q': 10}
@@ -195,27 +202,6 @@ func appendHuman(dst, text []byte) (key, rest []byte) {
 		unit = -unit
 	}
 	return d.appendTo(append(dst, byte(zero+unit))), rest
-}
-
-// appendWholeNumber is for a table's column, which must be empty or all number:
-// reading 1,234.50 as 1 would sort wrongly without a word.
-func appendWholeNumber(dst, text []byte, flags Flags) (_ []byte, isNumber bool) {
-	text = bytes.Trim(text, " \t")
-	var rest []byte
-	switch {
-	case flags.Has(General):
-		dst, rest = appendGeneral(dst, text)
-	case flags.Has(Human):
-		if dst, rest = appendHuman(dst, text); len(rest) < len(text) {
-			rest = bytes.TrimPrefix(bytes.TrimPrefix(rest, []byte("i")), []byte("B"))
-		}
-	default:
-		var d decimal
-		rest = d.takeScientific(text)
-		d.normalise()
-		dst = d.appendTo(dst)
-	}
-	return dst, len(rest) == 0
 }
 
 // takeScientific is take with a plus sign and an exponent allowed. If there is

@@ -1,8 +1,8 @@
 // Package keys is GNU sort's key syntax, and the orders that it can name.
 //
-// A [Set] of [Key]s is a [sortx.Keyer]: it finds each key's text in a record,
-// and rewrites it as bytes that order the way the key's flags ask. Comparison
-// is always that of the C locale.
+// A [Key] says where its text lies in a record, which package table finds. A [Normaliser]
+// rewrites that text as bytes that order the way the key's flags ask. Comparison is
+// always that of the C locale.
 package keys
 
 import (
@@ -21,13 +21,17 @@ type Key struct {
 	End   Position // the zero Position is the end of the record
 	Flags
 
-	// Column is a name from a header, which [Set.Resolve] turns into positions; or a
-	// JSON path, which [NewPaths] does.
+	// Column is a name from a header or a JSON path, which package table turns into positions.
 	Column string
+	// MaybeColumn is how a position such as 1h was written. If a column has that name, it is meant.
+	MaybeColumn string
 }
 
 // Field returns the key that is all of one field, counted from 1.
 func Field(n int) Key { return Key{Start: Position{Field: n}, End: Position{Field: n}} }
+
+// IsPath reports whether a column is given as a JSON path, such as .items[0].id.
+func IsPath(column string) bool { return strings.HasPrefix(column, ".") }
 
 // IsField reports whether the key's text is all of one field.
 func (k *Key) IsField() bool { return k.Start == k.End && k.Start.Char == 0 && !k.Has(SkipStartBlanks) }
@@ -102,7 +106,7 @@ var keySyntax = sync.OnceValue(func() *regexp.Regexp {
 var ErrNeedsHeader = errors.New("a column's name needs a header")
 
 // Parse reads F[.C][FLAGS][,F[.C][FLAGS]]. If named is set, it also reads
-// COLUMN[:FLAGS]; a column whose name looks like a position needs the colon. Else it
+// COLUMN[:FLAGS]; a column whose name is a number needs the colon. Else it
 // also reads .PATH[:FLAGS].
 func Parse(spec string, named bool) (Key, error) {
 	key, err := ParseWithRandom(spec, named)
@@ -112,11 +116,16 @@ func Parse(spec string, named bool) (Key, error) {
 	return key, err
 }
 
-// ParseWithRandom also allows the flag R, which only [Set.NewKeyer] heeds.
+// ParseWithRandom also allows the flag R, which only a sort heeds.
 func ParseWithRandom(spec string, named bool) (Key, error) {
 	key, err := parse(spec, named)
 	if err == nil {
 		err = key.Check()
+	}
+	if looksLikeName := named && key.Column == "" && !strings.Contains(spec, ",") && strings.Trim(spec, "0123456789") != ""; looksLikeName {
+		if key.MaybeColumn = spec; err != nil {
+			return Key{Column: spec}, nil
+		}
 	}
 	if err != nil {
 		return Key{}, fmt.Errorf("invalid key %q: %w", spec, err)
@@ -203,4 +212,12 @@ func ParseSeparator(text string) (byte, error) {
 		return text[0], nil
 	}
 	return 0, fmt.Errorf("the separator must be one byte, not %q", text)
+}
+
+// Name returns the key's column as the user gave it, for messages.
+func (k *Key) Name() string {
+	if k.Column != "" {
+		return k.Column
+	}
+	return fmt.Sprint(k.Start.Field)
 }

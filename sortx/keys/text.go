@@ -12,7 +12,7 @@ func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 func appendFiltered(dst, text []byte, flags Flags) []byte {
 	for _, c := range text {
 		if flags.Has(Dictionary) {
-			if !isLetter(c) && !isDigit(c) && !isBlank(c) {
+			if !isLetter(c) && !isDigit(c) && !IsBlank(c) {
 				continue
 			}
 		} else if flags.Has(Printable) && (c < ' ' || c > '~') {
@@ -29,7 +29,7 @@ func appendFiltered(dst, text []byte, flags Flags) []byte {
 // appendMonth writes the number of the month that text starts with, or 0.
 func appendMonth(dst, text []byte) []byte {
 	const months = "janfebmaraprmayjunjulaugsepoctnovdec"
-	if text = text[skipBlanks(text, 0):]; len(text) >= 3 {
+	if text = text[PastBlanks(text, 0):]; len(text) >= 3 {
 		name := [3]byte{text[0] | 0x20, text[1] | 0x20, text[2] | 0x20}
 		for m := range byte(12) {
 			if months[3*m:3*m+3] == string(name[:]) {

@@ -87,6 +87,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	}}, "separator", "t", "fields end at the byte `C` (default tab)")
 	f.BoolVarP(&o.zero, "zero-terminated", "z", false, "lines end in NUL")
 	o.table.AddFlags(f, "each file starts with a header, which is printed once, on top", "read CSV, and compare its values (default for .csv files with --header or a key)")
+	o.table.AddMissingFlag(f, "a numeric key takes `TEXT` for a missing value, as it does an empty one; may be repeated")
 	o.output.AddFlags(f)
 	o.watching.AddWatchingFlags(f)
 	launch.AddTuningFlags(f, &o.tuning, true)

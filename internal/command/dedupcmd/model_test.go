@@ -67,7 +67,7 @@ func maybeCR(r *rand.Rand) string { return "\r"[:r.IntN(2)] }
 var forms = []form{
 	{"", "", "\n", "\n", func(_ *rand.Rand, a, b string, _ int) row { return row{a + b, a + b} }},
 	{"-z", "", "\x00", "\x00", func(_ *rand.Rand, a, b string, _ int) row { return row{a + b, a + b} }},
-	{"--header", "name\n", "\n", "\r\n", func(r *rand.Rand, a, b string, _ int) row { return row{a + b + maybeCR(r), a + b} }},
+	{"--header --csv=false", "name\n", "\n", "\r\n", func(r *rand.Rand, a, b string, _ int) row { return row{a + b + maybeCR(r), a + b} }},
 	{"-k1,1 -k3,3", "", "\n", "\t\r\n", func(r *rand.Rand, a, b string, n int) row {
 		return row{fmt.Sprintf("%s\t%s\t%s%s", a, strings.Repeat("x", n%40), b, maybeCR(r)), pair(a, b)}
 	}},

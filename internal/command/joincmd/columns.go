@@ -10,6 +10,7 @@ import (
 
 	"linemill/engine/builtin"
 	"linemill/engine/join"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/sortx/keys"
 )
@@ -101,4 +102,4 @@ func (o *options) parseListed(text string, isJSON bool) (keys.Key, error) {
 }
 
 // hasNames reports whether some column goes by a name or a path.
-func (c *columns) hasNames() bool { return keys.Names(c.keys) != nil || keys.Names(c.listed) != nil }
+func (c *columns) hasNames() bool { return table.Names(c.keys) != nil || table.Names(c.listed) != nil }

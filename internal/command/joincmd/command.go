@@ -3,14 +3,15 @@
 package joincmd
 
 import (
+	"bytes"
 	"context"
 	"io"
 
 	"github.com/spf13/cobra"
 
-	"linemill/engine/input"
 	"linemill/engine/join"
 	"linemill/engine/output"
+	"linemill/engine/record"
 	"linemill/internal/observe"
 	"linemill/internal/observe/profile"
 	"linemill/internal/observe/show"
@@ -73,8 +74,8 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 	if sides[join.Left].hasHeader() || sides[join.Right].hasHeader() {
 		job.Header = j.HeaderLine()
 	}
-	if head := sides[join.Left].head; head != nil && head.BOM { // a spreadsheet needs it to take the file for UTF-8
-		job.Header = append([]byte(input.BOM), job.Header...)
+	if bytes.HasPrefix(sides[join.Left].table.Top, []byte(record.BOM)) { // a spreadsheet needs it to take the file for UTF-8
+		job.Header = append([]byte(record.BOM), job.Header...)
 	}
 	return observe.Job{Job: job, Lens: show.Lens{
 		Record: j.Describe, Sorted: j.Describe, Key: j.DescribeKey,

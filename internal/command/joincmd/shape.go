@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"linemill/engine/join"
-	"linemill/sortx/keys"
+	"linemill/engine/table"
 )
 
 func (o *options) join(sides [2]*side) join.Join {
@@ -17,21 +17,12 @@ func (o *options) join(sides [2]*side) join.Join {
 	if o.zero {
 		j.Terminator = 0
 	}
-	// A list's values may hold blanks, unless those separate the output's fields.
-	areBothLists := sides[join.Left].isList() && sides[join.Right].isList()
-	blanksSeparate := j.Output.Separator == ' ' && !areBothLists
 	for i, s := range sides {
 		j.Sides[i] = s.Side
-		if s.isList() && !blanksSeparate {
-			j.Sides[i].IsWholeLine = true
-		}
+		// A table of one column shows no separator, so its values may hold blanks.
+		j.Sides[i].IsWholeLine = s.IsWholeLine || s.Dialect.IsTable && len(s.Header) == 1 && s.Dialect.Syntax == table.Blanks
 	}
 	return j
-}
-
-// isList reports whether a side is a table of one column, which shows no separator.
-func (s *side) isList() bool {
-	return s.IsTable && len(s.Header) == 1 && s.Fields.Syntax == keys.Blanks
 }
 
 func (o *options) listedColumns(sides [2]*side) (columns []join.Column) {
@@ -49,8 +40,8 @@ func (o *options) listedColumns(sides [2]*side) (columns []join.Column) {
 
 // width keeps the values of tables in their columns, as -o auto does for other text.
 func (o *options) width(sides [2]*side) join.Width {
-	isTable := sides[join.Left].IsTable
-	lacksHeader := func(s *side) bool { return s.Header == nil && !s.isEmpty }
+	isTable := sides[join.Left].Dialect.IsTable
+	lacksHeader := func(s *side) bool { return s.Header == nil && !s.table.IsEmpty }
 	switch {
 	case !isTable && !o.auto:
 		return join.OfEachRow
@@ -63,24 +54,30 @@ func (o *options) width(sides [2]*side) join.Width {
 }
 
 // outputFields returns a way to write fields that can hold the values of both inputs.
-func outputFields(left, right *side) keys.Fields {
-	tabs := keys.Fields{Syntax: keys.Separated, Separator: '\t'}
+func outputFields(left, right *side) table.Dialect {
+	written := func(s *side) table.Dialect {
+		if s.isJSON {
+			return s.Dialect
+		}
+		return s.Dialect.Written()
+	}
 	fitsTabs := func(s *side) bool {
-		return s.Fields.Syntax == keys.Blanks || s.Fields.Syntax != keys.CSV && s.Fields.Separator == '\t'
+		d := s.Dialect
+		return d.Syntax == table.Blanks || d.Syntax == table.Aligned || d.Syntax != table.CSV && d.Separator == '\t'
 	}
 	switch {
-	case left.Fields == right.Fields, right.isEmpty && !left.isJSON:
-		return left.Fields
-	case left.isEmpty && !right.isJSON:
-		return right.Fields
+	case written(left) == written(right), right.table.IsEmpty && !left.isJSON:
+		return written(left)
+	case left.table.IsEmpty && !right.isJSON:
+		return written(right)
 	case fitsTabs(left) && fitsTabs(right):
-		return tabs
+		return table.Dialect{Syntax: table.Separated, Separator: '\t', IsTable: true}
 	}
-	for _, s := range []*side{left, right} {
-		showsSeparator := s.head != nil && len(s.Header) != 1 && s.Fields.Syntax != keys.Blanks
-		if showsSeparator {
-			return keys.Fields{Syntax: keys.CSV, Separator: s.Fields.Separator}
+	csv := table.Dialect{Syntax: table.CSV, Separator: ',', IsTable: true}
+	for _, s := range []*side{right, left} {
+		if showsSeparator := !s.isJSON && len(s.Header) != 1 && s.Dialect.Syntax != table.Blanks && s.Dialect.Syntax != table.Aligned; showsSeparator {
+			csv.Separator = s.Dialect.Separator
 		}
 	}
-	return keys.Fields{Syntax: keys.CSV, Separator: ','}
+	return csv
 }

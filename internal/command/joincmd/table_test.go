@@ -24,10 +24,10 @@ type tableCase struct {
 	dice
 	flags  []string
 	filler string
-	tables [2]table
+	tables [2]sheet
 }
 
-type table struct {
+type sheet struct {
 	width int
 	keys  []int
 	rows  [][]string
@@ -65,7 +65,7 @@ func (c *tableCase) has(flags ...string) bool {
 	return slices.ContainsFunc(flags, func(flag string) bool { return slices.Contains(c.flags, flag) })
 }
 
-func (t *table) keyOf(row []string) (key []string) {
+func (t *sheet) keyOf(row []string) (key []string) {
 	for _, column := range t.keys {
 		key = append(key, row[column])
 	}

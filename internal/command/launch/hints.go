@@ -16,9 +16,7 @@ import (
 	"linemill/engine/builtin"
 	"linemill/engine/input"
 	"linemill/engine/proc"
-	"linemill/engine/record"
-	"linemill/engine/syntax"
-	"linemill/internal/observe/show"
+	"linemill/engine/table"
 	"linemill/sortx/keys"
 )
 
@@ -42,18 +40,22 @@ func (h hinter) mayAdd(flag string) bool {
 }
 
 func (h hinter) aboutInput() string {
-	if e, ok := errors.AsType[*keys.ColumnError](h.err); ok {
+	if _, ok := errors.AsType[*table.OutputError](h.err); ok {
+		return "the mapper must write a header first, or pass its input's on; or else give the columns by number"
+	}
+	if e, ok := errors.AsType[*table.ColumnError](h.err); ok {
 		return h.aboutColumn(e)
 	}
-	if e, ok := errors.AsType[*syntax.WidthError](h.err); ok && e.FitsAsCSV {
-		return "add --csv"
-	} else if ok {
-		return h.aboutLayout(e.Columns, true, "a value that holds the separator must be in quotes, and each column needs a name")
+	if e, ok := errors.AsType[*table.WidthError](h.err); ok {
+		return h.aboutWidth(e)
 	}
-	if e, ok := errors.AsType[*syntax.AmbiguousError](h.err); ok {
+	if _, ok := errors.AsType[*table.TitleError](h.err); ok {
+		return "drop the lines above the header, as tail -n +2 does; or if they are comments, give their start with --header-prefix"
+	}
+	if e, ok := errors.AsType[*table.AmbiguousError](h.err); ok {
 		return h.aboutSeparators(e)
 	}
-	if e, ok := errors.AsType[*record.QuoteError](h.err); ok {
+	if e, ok := errors.AsType[*table.QuoteError](h.err); ok {
 		return h.aboutQuote(e)
 	}
 	if e, ok := errors.AsType[*keys.NumberError](h.err); ok {
@@ -62,10 +64,10 @@ func (h hinter) aboutInput() string {
 	if e, ok := errors.AsType[*builtin.ValueError](h.err); ok {
 		return h.aboutValue(e)
 	}
-	if e, ok := errors.AsType[*keys.JSONError](h.err); ok {
+	if e, ok := errors.AsType[*table.JSONError](h.err); ok {
 		return h.aboutJSON(e)
 	}
-	if e, ok := errors.AsType[*syntax.RecordEndsError](h.err); ok && e.Kind == syntax.FASTA {
+	if e, ok := errors.AsType[*table.RecordEndsError](h.err); ok && e.Kind == input.FASTA {
 		return "say where its records end: add --split-by 2, if each sequence is on one line"
 	} else if ok {
 		return "say where its records end: add " + CutFlag(e.Kind)
@@ -73,13 +75,20 @@ func (h hinter) aboutInput() string {
 	if _, ok := errors.AsType[*engine.UnreadInputError](h.err); ok {
 		return h.aboutUnreadInput()
 	}
-	if _, ok := errors.AsType[*engine.HeadersDifferError](h.err); ok {
-		return "the mapper must write the same header first in every task, or else drop --map-writes-header"
+	if _, ok := errors.AsType[*table.HeadersDifferError](h.err); ok {
+		return "the mapper must write the same header first in every task; if it writes none, say --map-writes-header=false"
+	}
+	if _, ok := errors.AsType[*table.SuspectLineError](h.err); ok {
+		return "if that line is a header, add --map-writes-header; if it is a row, add --map-writes-header=false"
 	}
 	switch {
+	case errors.Is(h.err, table.ErrQuotedFields):
+		return "add --csv; or if quotes are mere data, --csv=false"
+	case errors.Is(h.err, table.ErrRepeatedHeader):
+		return "give the files one by one, so that each one's header is set aside"
 	case errors.Is(h.err, keys.ErrNeedsHeader) && h.mayAdd("header"):
 		return "if the file's first line names its columns, add --header; a JSON path starts with a dot"
-	case errors.Is(h.err, syntax.ErrJSONArray):
+	case errors.Is(h.err, table.ErrJSONArray):
 		return "convert it with: jq -c '.[]' " + h.file()
 	case errors.Is(h.err, builtin.ErrNoValues):
 		return h.aboutNoValues()
@@ -88,15 +97,15 @@ func (h hinter) aboutInput() string {
 }
 
 // CutFlag returns what lets a kind of file be cut, which else goes whole to a mapper.
-func CutFlag(kind syntax.Kind) string {
-	return map[syntax.Kind]string{
-		syntax.CSV:    "--header (or --split-by csv, if it has no header)",
-		syntax.TSV:    "--header (or --split-by line, if it has no header)",
-		syntax.JSON:   "--split-by line, if each line is a value of its own",
-		syntax.XML:    "--split-by line, if each line is an element of its own",
-		syntax.FASTQ:  "--split-by 4",
-		syntax.FASTA:  "--split-by '^>'",
-		syntax.Headed: "--header",
+func CutFlag(kind input.Kind) string {
+	return map[input.Kind]string{
+		input.CSV:    "--header (or --split-by csv, if it has no header)",
+		input.TSV:    "--header (or --split-by line, if it has no header)",
+		input.JSON:   "--split-by line, if each line is a value of its own",
+		input.XML:    "--split-by line, if each line is an element of its own",
+		input.FASTQ:  "--split-by 4",
+		input.FASTA:  "--split-by '^>'",
+		input.Headed: "--header",
 	}[kind]
 }
 
@@ -111,7 +120,7 @@ func (h hinter) file() string {
 	switch {
 	case path == input.Stdin:
 		return "in the pipe"
-	case syntax.IsNamedCompressed(path):
+	case input.IsNamedCompressed(path):
 		return "<(linemill run -n 0 -- " + proc.Quote(path) + ")"
 	}
 	return "< " + proc.Quote(path)
@@ -121,7 +130,7 @@ func separatorFlag(separator byte) string {
 	return "-t '" + strings.ReplaceAll(string(separator), "\t", `\t`) + "'"
 }
 
-func (h hinter) aboutColumn(e *keys.ColumnError) string {
+func (h hinter) aboutColumn(e *table.ColumnError) string {
 	switch {
 	case e.Number > 0:
 		return fmt.Sprintf("for the column of that name, write %d: with a colon", e.Number)
@@ -129,14 +138,19 @@ func (h hinter) aboutColumn(e *keys.ColumnError) string {
 		return "for several keys, give one -k for each"
 	case strings.Contains(e.Name, ":") && h.flags.Changed("key"):
 		return "a key's flags are letters after a colon: NAME:n for numbers, NAME:r to reverse, or NAME:nr"
-	case e.Fields.Syntax == keys.JSON:
+	case e.Dialect.Syntax == table.JSON:
 		return "check the path against that record; names differ by case"
-	case len(e.Found) > 1 && strings.HasPrefix(e.Found[0], `"`) && e.Fields.Syntax != keys.CSV && h.mayAdd("csv"):
-		return "the names are in quotes, so add --csv"
 	case h.mayAdd("separator"):
-		return h.aboutLayout(e.Found, e.Fields.Syntax == keys.CSV, "check the fields that you name; if they end at another byte, set it with -t")
+		return h.aboutLayout(e.Found, e.Dialect.Syntax == table.CSV, "check the fields that you name; if they end at another byte, set it with -t")
 	}
-	return h.aboutLayout(e.Found, e.Fields.Syntax == keys.CSV, "check the fields that you name, and their separator")
+	return h.aboutLayout(e.Found, e.Dialect.Syntax == table.CSV, "check the fields that you name, and their separator")
+}
+
+func (h hinter) aboutWidth(e *table.WidthError) string {
+	if e.Fields < len(e.Names) && e.Usual == 0 {
+		return "between blanks, an empty cell or a name of two words shifts the columns; give them by number, or set a separator with -t"
+	}
+	return h.aboutLayout(e.Names, true, "a value that holds the separator must be in quotes, and each column needs a name")
 }
 
 // aboutLayout looks at a first line that has just one field, or else returns otherwise.
@@ -165,7 +179,7 @@ func (h hinter) aboutLayout(fields []string, isCSV bool, otherwise string) strin
 	return hint
 }
 
-func (h hinter) aboutSeparators(e *syntax.AmbiguousError) string {
+func (h hinter) aboutSeparators(e *table.AmbiguousError) string {
 	likely := separatorFlag(e.Separators[0])
 	if e.HasDecimalCommas && h.mayAdd("decimal-comma") {
 		likely += " --decimal-comma"
@@ -173,12 +187,15 @@ func (h hinter) aboutSeparators(e *syntax.AmbiguousError) string {
 	return fmt.Sprintf("try %s for the first reading, or %s for the second", likely, separatorFlag(e.Separators[1]))
 }
 
-func (h hinter) aboutQuote(e *record.QuoteError) string {
-	if e.After != "" && strings.IndexByte(record.UsualSeparators, e.After[0]) >= 0 {
+func (h hinter) aboutQuote(e *table.QuoteError) string {
+	if e.After != "" && strings.IndexByte(table.UsualSeparators, e.After[0]) >= 0 {
 		return "the separator seems to be another: try " + separatorFlag(e.After[0])
 	}
+	if e.IsPadded {
+		return "drop the blanks after the separators, as with: sed 's/, \"/,\"/g'"
+	}
 	hint := `a field that starts with a quote must end with one, and write each quote within as ""`
-	if h.mayAdd("csv") && h.mayAdd("map") {
+	if h.mayAdd("csv") {
 		hint += "; if quotes are mere data, add --csv=false -t ,"
 	}
 	return hint
@@ -197,12 +214,15 @@ func (h hinter) aboutNumber(text string) string {
 	return "a number has a point for its decimals, and no thousands separator or unit; save the column in a plain format"
 }
 
+// usualMissing are the words for which --na is advised. Any other is more likely a header, or a shifted column.
+var usualMissing = strings.Fields(`na n/a #n/a <na> nan -nan null none nil missing unknown undefined inf -inf infinity -infinity - -- ? . \n`)
+
 func (h hinter) aboutWord(text string) string {
 	var remedies []string
 	if h.mayAdd("header") {
 		remedies = append(remedies, "if that is a column's name, set the header aside with --header")
 	}
-	if _, ofAggregate := errors.AsType[*builtin.ValueError](h.err); ofAggregate && len(text) <= 40 && show.Line(text) == text {
+	if h.flags.Lookup("na") != nil && slices.Contains(usualMissing, strings.ToLower(strings.Trim(text, " \t"))) {
 		remedies = append(remedies, "if it stands for a missing value, add --na="+proc.Quote(strings.Trim(text, " \t")))
 	}
 	return strings.Join(remedies, "; ")
@@ -226,7 +246,7 @@ func (h hinter) aboutSkipping() string {
 	return ""
 }
 
-func (h hinter) aboutJSON(e *keys.JSONError) string {
+func (h hinter) aboutJSON(e *table.JSONError) string {
 	if strings.TrimSpace(e.Start) == "{" {
 		return "each line must be one whole value; convert it with: jq -c . " + h.file()
 	}

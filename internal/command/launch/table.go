@@ -4,20 +4,19 @@ package launch
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"linemill/engine/input"
-	"linemill/engine/syntax"
-	"linemill/sortx/keys"
+	"linemill/engine/table"
 )
 
-// TableFlags are --header, --header-prefix, --csv and --decimal-comma.
+// TableFlags are --header, --header-prefix, --csv, --decimal-comma and --na.
 type TableFlags struct {
 	Header, CSV, DecimalComma bool
 	HeaderPrefix              string
+	Missing                   []string
 
 	flags *pflag.FlagSet
 }
@@ -47,76 +46,48 @@ func SeparatorAs(shown string) func(*pflag.FlagSet, string) pflag.NormalizedName
 	}
 }
 
-// InferCSV lets the files' names imply --csv, unless that flag was given.
-func (t *TableFlags) InferCSV(files []input.File) error {
-	if t.flags.Changed("csv") {
+// AddMissingFlag adds --na.
+func (t *TableFlags) AddMissingFlag(f *pflag.FlagSet, usage string) {
+	f.Var(&Value{Parse: func(text string) error {
+		t.Missing = append(t.Missing, strings.Trim(text, " \t"))
 		return nil
-	}
-	isCSV := func(f input.File) bool { return syntax.KindByName(f.Path) == syntax.CSV }
-	t.CSV = slices.ContainsFunc(files, isCSV)
-	other := slices.IndexFunc(files, func(f input.File) bool { return !isCSV(f) })
-	if t.CSV && other >= 0 {
-		return Usagef("some inputs are named .csv, but %s is not: say --csv or --csv=false", files[other].Name())
-	}
-	return nil
+	}}, "na", usage)
 }
 
-// Options says how to read files in which the job reads the given lists of columns. It
-// makes JSON of the fields if those are paths, and numbers them. fields is the reading
-// that -t gives, or the command's own.
-func (t *TableFlags) Options(fields keys.Fields, columns ...[]keys.Key) (options syntax.Options, err error) {
-	options = syntax.Options{
-		Reader: syntax.ByFields, HasHeader: t.Header, HeaderPrefix: t.HeaderPrefix,
-		SeparatorIsGiven: t.flags.Changed("separator"), IsNotCSV: !t.CSV && t.flags.Changed("csv"),
+// Choice returns what the user has said of a switch, if anything.
+func Choice(flags *pflag.FlagSet, name string) table.Choice {
+	switch isSet, _ := flags.GetBool(name); {
+	case isSet:
+		return table.Yes
+	case flags.Changed(name):
+		return table.No
 	}
-	fields.DecimalComma = t.DecimalComma
-	if t.Header {
-		for _, list := range columns {
-			options.Names = append(options.Names, keys.Names(list)...)
-		}
-	} else if fields.Paths, err = keys.NewPaths(columns...); err != nil {
-		return options, Usagef("%w", err)
-	}
-	switch {
-	case fields.Paths != nil && (t.CSV || t.DecimalComma || options.SeparatorIsGiven):
-		return options, Usagef("a path such as .name reads JSON Lines, which has no separator, CSV or decimal comma")
-	case fields.Paths != nil:
-		fields.Syntax, fields.Separator = keys.JSON, '\t'
-	case t.CSV && !options.SeparatorIsGiven:
-		fields.Syntax, fields.Separator = keys.CSV, ','
-	case t.CSV && strings.IndexByte("\"\r\n", fields.Separator) >= 0:
-		return options, Usagef("%q cannot separate the fields of CSV", fields.Separator)
-	case t.CSV:
-		fields.Syntax = keys.CSV
-	}
-	options.Fields = fields
-	return options, nil
+	return table.Unsaid
 }
 
-// NewSource returns a source of files that are read as the options say.
-func NewSource(files []input.File, decoding input.Decoding, options syntax.Options) *input.Source {
-	return &input.Source{Files: files, Decoding: decoding, Syntax: Detector(options), HasHeaders: options.HasHeader}
-}
-
-// Detector returns an [input.Source]'s Syntax.
-func Detector(options syntax.Options) func(input.File, syntax.Text) (syntax.Syntax, error) {
-	return func(f input.File, text syntax.Text) (syntax.Syntax, error) { return options.Detect(f.Path, text) }
-}
-
-// ResolveColumns looks at the source's first file, and gives each set the fields that
-// it has, and the places of its named columns. It returns nil if all files are empty.
-func ResolveColumns(source *input.Source, sets ...*keys.Set) (*input.Head, error) {
-	head, err := source.Head()
-	if head == nil || err != nil {
-		return nil, err
+// Options says how to read files in which the job reads the given columns. plain is the
+// dialect that -t gives, or the command's own.
+func (t *TableFlags) Options(plain table.Dialect, columns ...*table.Columns) table.Options {
+	plain.DecimalComma = t.DecimalComma
+	options := table.Options{
+		Columns: columns, Header: t.Header, HeaderPrefix: t.HeaderPrefix, CSV: Choice(t.flags, "csv"),
+		Plain: plain, SeparatorIsGiven: t.flags.Changed("separator"),
 	}
-	for _, set := range sets {
-		set.Fields = head.Fields
-		if head.Header.Columns != nil || head.Fields.Paths == nil && keys.Names(set.Keys) != nil {
-			if err := set.Resolve(head.Header.Columns); err != nil {
-				return nil, &input.Error{File: head.File, Err: err}
-			}
+	for _, c := range columns {
+		if c.Missing = t.Missing; len(c.Keys) > 0 {
+			options.Use = table.ByFields
 		}
 	}
-	return head, nil
+	return options
+}
+
+// OpenTable is [table.Open], with the status and the hint of a usage error where that is one.
+func OpenTable(files []input.File, options table.Options) (*table.Table, error) {
+	t, err := table.Open(files, options)
+	if errors.Is(err, table.ErrMixedNames) {
+		return nil, Usagef("%w: say --csv or --csv=false", err)
+	} else if _, ok := errors.AsType[*table.OptionError](err); ok {
+		return nil, Usagef("%w", err)
+	}
+	return t, err
 }

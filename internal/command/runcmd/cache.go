@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"linemill/engine"
+	"linemill/engine/table"
 	"linemill/internal/cache"
 	"linemill/internal/cache/store"
 	"linemill/internal/cache/watch"
@@ -74,8 +75,8 @@ func commandsOf(steps ...string) string {
 }
 
 // addCache gives the job its keeper. A cache that cannot be opened costs only a warning.
-func (o *options) addCache(job *observe.Job, c *columns, stdout, stderr io.Writer) {
-	kept, err := o.openCache(c, stdout, stderr)
+func (o *options) addCache(job *observe.Job, t *table.Table, stdout, stderr io.Writer) {
+	kept, err := o.openCache(t, stdout, stderr)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err)
 	}
@@ -86,7 +87,7 @@ func (o *options) addCache(job *observe.Job, c *columns, stdout, stderr io.Write
 	job.Keeper, job.Cache = kept, kept.Summary
 }
 
-func (o *options) openCache(c *columns, stdout, stderr io.Writer) (*cache.Cache, error) {
+func (o *options) openCache(t *table.Table, stdout, stderr io.Writer) (*cache.Cache, error) {
 	dir, err := store.Locate(o.cache.dir)
 	if err != nil {
 		return nil, err
@@ -95,8 +96,8 @@ func (o *options) openCache(c *columns, stdout, stderr io.Writer) (*cache.Cache,
 		return nil, err
 	}
 	return cache.New(cache.Job{
-		Map:    cache.Step{Settings: o.settings(engine.Mapping, c), Commands: commandsOf(o.mapper, o.combiner, o.partitioner)},
-		Reduce: cache.Step{Settings: o.settings(engine.Reducing, c), Commands: commandsOf(o.reducer)},
+		Map:    cache.Step{Settings: o.settings(engine.Mapping, t), Commands: commandsOf(o.mapper, o.combiner, o.partitioner)},
+		Reduce: cache.Step{Settings: o.settings(engine.Reducing, t), Commands: commandsOf(o.reducer)},
 		Env: func(task engine.Task) []string {
 			attempt, _ := o.environment(task) // if it fails, so does the task
 			return attempt.Env
@@ -127,7 +128,7 @@ var (
 )
 
 // settings returns all that the command line says about the tasks of a phase.
-func (o *options) settings(phase engine.Phase, c *columns) (settings []cache.Setting) {
+func (o *options) settings(phase engine.Phase, t *table.Table) (settings []cache.Setting) {
 	o.flags.VisitAll(func(f *pflag.Flag) {
 		if !f.Changed || slices.Contains(harmlessFlags, f.Name) || slices.Contains(failureFlags, f.Name) && o.faults.SkipBadRecords == 0 {
 			return
@@ -142,7 +143,11 @@ func (o *options) settings(phase engine.Phase, c *columns) (settings []cache.Set
 		settings = append(settings, cache.Setting{Name: "--" + f.Name, Value: value})
 	})
 	// The names of the files, and the first one's header, decide how all are read.
-	resolved := *c
-	resolved.inputFields.Paths, resolved.fields.Paths = nil, nil // they follow from the flags
-	return append(settings, cache.Setting{Name: "the layout of the input's columns", Value: fmt.Sprintf("%t %#v", o.table.CSV, resolved)})
+	dialect := t.Dialect
+	dialect.Paths = nil // they follow from the flags
+	layout := fmt.Sprintf("%+v", dialect)
+	if !o.hasMapCommand() {
+		layout += fmt.Sprintf(" %q", t.Names)
+	}
+	return append(settings, cache.Setting{Name: "the layout of the input's columns", Value: layout})
 }

@@ -15,7 +15,7 @@ import (
 	"linemill/codec"
 	"linemill/engine"
 	"linemill/engine/output"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/internal/observe"
 	"linemill/sortx/keys"
@@ -54,7 +54,7 @@ Built-in mappers:   @words, @fields=3,1
 Built-in reducers:  @first, or a list of @count, @sum=C, @min=C, @max=C, @mean=C,
                     @median=C, @pNN=C and @distinct=C. A column C is a number, a
                     name under --header, or a JSON path such as .user.name.
-                    Under --header, a list that has a column writes a header row.
+                    Under --header, an aggregate that names a column writes a header row.
 
 The exit status is 0 only if the whole output is right; 2 for a usage error.`
 
@@ -67,7 +67,6 @@ type options struct {
 	sharesReducer             bool // -n auto
 	mapWritesHeader           bool
 	total                     bool
-	missing                   []string
 
 	separator byte
 	keys      []string
@@ -75,7 +74,7 @@ type options struct {
 
 	table           launch.TableFlags
 	raw, batchFiles bool
-	splitBy         syntax.SplitBy
+	splitBy         table.SplitBy
 	splitSize       int64
 	splits          int
 
@@ -175,20 +174,17 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 		return nil
 	}}, "key", "k", "group and sort by `KEY`; may be repeated (default 1,1)")
 	f.BoolVar(&o.total, "total", false, "aggregate all records as one group, with no key")
-	f.Var(&launch.Value{Parse: func(text string) error {
-		o.missing = append(o.missing, strings.Trim(text, " \t"))
-		return nil
-	}}, "na", "an aggregate takes `TEXT` for a missing value, as it does an empty one; may be repeated")
+	o.table.AddMissingFlag(f, "take `TEXT` for a missing number, as an empty one is; may be repeated")
 	f.BoolVarP(&o.stable, "stable", "s", false, "keep equal keys in input order, not in the order of their lines")
 
-	o.table.AddFlags(f, "each file starts with a header, which every mapper command is given", "with no mapper command, read CSV (default for .csv files)")
+	o.table.AddFlags(f, "each file starts with a header, which every mapper command is given", "read CSV, or the mapper's output as CSV (default for .csv files, and by the header)")
 	f.BoolVar(&o.mapWritesHeader, "map-writes-header", false, "the mapper starts its output with a header, which comes out once, on top")
 	f.BoolVar(&o.raw, "raw", false, "leave CRLF, byte order marks and UTF-16 as they are")
 	f.Var(&launch.Value{Parse: func(text string) (err error) {
-		if o.splitBy.Place != syntax.Unsaid {
+		if o.splitBy.Place != table.Guessed {
 			return errors.New("it is given twice")
 		}
-		o.splitBy, err = syntax.ParseSplitBy(text)
+		o.splitBy, err = table.ParseSplitBy(text)
 		return err
 	}}, "split-by", "cut input only at a `PLACE`: line, csv, paragraph, '^REGEX' (before such a line), N (every N lines) or file (nowhere)")
 	f.Var(launch.CountValue(&o.splits, 1, maxSplits), "splits", "share the input, however small, among `N` mappers")
@@ -260,17 +256,15 @@ func (o *options) check() error {
 		return launch.Usagef("--total makes one row of all records, so it takes no key, combiner, partitioner, named outputs or further reducers")
 	case o.mapWritesHeader && !o.hasMapCommand():
 		return launch.Usagef("--map-writes-header needs a mapper command")
-	case o.batchFiles && (o.splitBy.Place == syntax.Nowhere || strings.Contains(o.mapper, "LINEMILL_INPUT")):
+	case o.batchFiles && (o.splitBy.Place == table.Nowhere || strings.Contains(o.mapper, "LINEMILL_INPUT")):
 		return launch.Usagef("--batch-files gives one mapper many files, so it does not go with --split-by file or $LINEMILL_INPUT")
-	case o.splits > 0 && (o.splitSize > 0 || o.splitBy.Place == syntax.Nowhere):
+	case o.splits > 0 && (o.splitSize > 0 || o.splitBy.Place == table.Nowhere):
 		return launch.Usagef("--splits cannot be used with --split-size or --split-by file; drop one of them")
-	case o.table.CSV && o.hasMapCommand():
-		return launch.Usagef("--csv is for jobs with no mapper command; to cut a mapper's input between CSV records, use --split-by csv")
 	case o.faults.FindBadRecord && !o.hasMapCommand():
 		return launch.Usagef("--find-bad-line needs a mapper command; a built-in names a bad line by itself")
 	case o.faults.SeeksBadRecords() && o.splitBy.Lines > 1 && o.table.Header:
 		return launch.Usagef("--find-bad-line and --skip-bad-lines take --split-by %d for the length of a record, so not with --header", o.splitBy.Lines)
-	case o.faults.SeeksBadRecords() && (o.splitBy.Place == syntax.BetweenParagraphs || o.splitBy.Place == syntax.BeforeMatch):
+	case o.faults.SeeksBadRecords() && (o.splitBy.Place == table.BetweenParagraphs || o.splitBy.Place == table.BeforeMatch):
 		return launch.Usagef("--find-bad-line and --skip-bad-lines take out single lines, which would break the records of that --split-by")
 	case o.rejects != "" && o.faults.SkipBadRecords == 0:
 		return launch.Usagef("--rejects needs --skip-bad-lines")

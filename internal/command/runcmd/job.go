@@ -12,14 +12,13 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/output"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/internal/observe"
 	"linemill/internal/observe/check"
 	"linemill/internal/observe/explain"
 	"linemill/internal/observe/profile"
 	"linemill/internal/observe/show"
-	"linemill/sortx/keys"
 )
 
 func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
@@ -47,7 +46,7 @@ func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
 	if _, isVariation := errors.AsType[*check.Error](err); isVariation {
 		return err // its task is none of the job as typed
 	}
-	if _, lacksFlag := errors.AsType[*syntax.RecordEndsError](err); lacksFlag {
+	if _, lacksFlag := errors.AsType[*table.RecordEndsError](err); lacksFlag {
 		return launch.WithStatus(err, launch.UsageStatus)
 	}
 	return o.withReplay(err)
@@ -87,22 +86,18 @@ func (o *options) job(stdout, stderr io.Writer) (observe.Job, error) {
 
 func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stderr io.Writer) (observe.Job, error) {
 	c, _ := o.parseColumns() // checked with the flags
-	if err := o.settleCSV(files, c); err != nil {
-		return observe.Job{}, err
-	}
-	reading, err := o.syntaxOptions(c)
+	t, mapped, err := o.open(files, remote, c)
 	if err != nil {
 		return observe.Job{}, err
 	}
-	source := o.newSource(files, reading)
-	source.Remote = remote
-	if err := o.resolve(c, source, reading.Fields); err != nil {
-		return observe.Job{}, err
-	}
-
-	in := engine.Input{Source: source, Map: o.mapStep(c), WritesHeader: o.mapWritesHeader, DropsHeader: c.results != nil || o.named}
+	in := engine.Input{Source: t.Source, Map: o.mapStep(c), Table: mapped, DropsHeader: c.results != nil || o.named}
 	job := engine.Job{Inputs: []engine.Input{in}, Shuffle: o.shuffle(c), Tuning: o.tuning, FailurePolicy: o.faults}
-	job.Reduce, job.Header = o.reduceStep(c, job.Format)
+	job.Reduce = o.reduceStep(c, job.Format)
+	if mapped != nil && c.results != nil {
+		job.HeaderFor = func(names []string) []byte { return o.header(c, names) }
+	} else if o.table.Header {
+		job.Header = o.header(c, c.names)
+	}
 	job.Setup, job.Observe, job.MustRead = o.environment, o.observer(stderr, in.Map), o.mustRead
 
 	var dir *output.Dir
@@ -113,9 +108,9 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 		job.Output = dir
 	}
 	job.OnSkipped = func(bad engine.Skipped) error { return o.saveRejects(bad, dir, files, stderr) }
-	built := observe.Job{Job: job, Lens: o.newLens(&job, c), Check: o.checkOptions(reading), Speedups: o.speedups()}
+	built := observe.Job{Job: job, Lens: o.newLens(&job, c), Check: o.checkOptions(t), Speedups: o.speedups()}
 	if o.cache.isAsked {
-		o.addCache(&built, c, stdout, stderr)
+		o.addCache(&built, t, stdout, stderr)
 	}
 	return built, nil
 }
@@ -123,11 +118,14 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 func (o *options) directory(files []input.File, c *columns) *output.Dir {
 	dir := &output.Dir{Path: o.output, Codec: o.codec, Suffix: o.suffix, Overwrite: o.overwrite, IsInput: isOneOf(files)}
 	if o.named {
-		dir.Named = &output.Naming{Separator: c.fields.Separator, IsCSV: c.fields.Syntax == keys.CSV}
-		if c.results != nil && len(c.keys) == 1 && c.keys[0].IsField() {
-			aggregate := o.aggregate(c, c.results)
-			dir.Named.Separator = aggregate.ResultSeparator()
-		}
+		dir.Named = &output.Naming{Dialect: func() table.Dialect {
+			written := c.keys.Dialect.Written()
+			if c.results != nil && len(c.keys.Keys) == 1 && c.keys.Keys[0].IsField() {
+				aggregate := o.aggregate(c, c.results)
+				written.Separator = aggregate.ResultSeparator()
+			}
+			return written
+		}}
 	}
 	return dir
 }

@@ -8,8 +8,9 @@ import (
 
 	"linemill/engine"
 	"linemill/engine/builtin"
+	"linemill/engine/input"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/internal/observe/check"
 	"linemill/internal/observe/progress"
@@ -20,7 +21,7 @@ import (
 // newLens says how to show the job's records, which a built-in reducer has
 // begun to work on before they are sorted.
 func (o *options) newLens(job *engine.Job, c *columns) show.Lens {
-	lens := show.Lens{Key: show.GroupKey(c.keySet())}
+	lens := show.Lens{Key: show.GroupKey(c.keys)}
 	plan, err := engine.NewPlan(*job)
 	if err != nil { // running the job reports it
 		return lens
@@ -61,9 +62,8 @@ func throughStage(stage record.Stage) show.View {
 	}
 }
 
-func (o *options) checkOptions(reading syntax.Options) check.Options {
-	reading.CutsTables = true // a cluster would cut a table that only its name keeps whole here
-	options := check.Options{Syntax: launch.Detector(reading), SplitAdvice: "--header gives every mapper the file's header, and --split-by file keeps files whole"}
+func (o *options) checkOptions(t *table.Table) check.Options {
+	options := check.Options{Syntax: t.SyntaxOnACluster, SplitAdvice: "--header gives every mapper the file's header, and --split-by file keeps files whole"}
 	options.OffersSharedReducer = true
 	options.OffersBatches = o.mayBatchFiles()
 	if o.table.Header {
@@ -73,14 +73,14 @@ func (o *options) checkOptions(reading syntax.Options) check.Options {
 }
 
 func (o *options) mayBatchFiles() bool {
-	return o.hasMapCommand() && o.splitBy.Place != syntax.Nowhere && !strings.Contains(o.mapper, "LINEMILL_INPUT")
+	return o.hasMapCommand() && o.splitBy.Place != table.Nowhere && !strings.Contains(o.mapper, "LINEMILL_INPUT")
 }
 
 // speedups offers no flag that the user has ruled out.
 func (o *options) speedups() (speedups progress.Speedups) {
-	if o.hasMapCommand() && o.splits == 0 && o.splitSize == 0 && o.splitBy.Place != syntax.Nowhere {
-		speedups.Splits = func(n int, kind syntax.Kind) string {
-			if kind != syntax.Plain {
+	if o.hasMapCommand() && o.splits == 0 && o.splitSize == 0 && o.splitBy.Place != table.Nowhere {
+		speedups.Splits = func(n int, kind input.Kind) string {
+			if kind != input.Plain {
 				return fmt.Sprintf("--splits %d and %s", n, launch.CutFlag(kind))
 			}
 			return fmt.Sprint("--splits ", n)

@@ -77,7 +77,7 @@ func (o *options) mapperInput(task *engine.TaskError) string {
 	script := "p"
 	if place.LastLine > 0 {
 		script = fmt.Sprintf("%d,%dp;%[2]dq", place.FirstLine, place.LastLine)
-		if lines := strings.Count(string(split.Header), "\n"); lines > 0 {
+		if lines := strings.Count(string(split.Header.Text), "\n"); lines > 0 {
 			script = fmt.Sprintf("1,%dp;%s", lines, script)
 		}
 	}

@@ -3,63 +3,60 @@ package runcmd
 // This file says how a job's files are read.
 
 import (
+	"cmp"
 	"io"
-	"slices"
 
 	"linemill/engine"
 	"linemill/engine/input"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/internal/observe/show"
-	"linemill/sortx/keys"
 )
 
-// settleCSV lets the files' names imply --csv, where linemill itself reads fields.
-func (o *options) settleCSV(files []input.File, c *columns) error {
-	if o.flags.Changed("csv") || !o.readsFields() || !o.table.Header && keys.Names(slices.Concat(c.ofInput()...)) != nil {
-		return nil
-	}
-	if o.splitBy.Place == syntax.BetweenCSVRecords {
-		o.table.CSV = true
-		return nil
-	}
-	return o.table.InferCSV(files)
-}
-
-// syntaxOptions says what the flags say about all files.
-func (o *options) syntaxOptions(c *columns) (options syntax.Options, err error) {
-	options = syntax.Options{Reader: syntax.ByLines, HasHeader: o.table.Header, HeaderPrefix: o.table.HeaderPrefix}
+// open looks at the input, and places the job's columns: in the input, or among those that
+// @fields picks. A mapper command's own header places them, as the returned reader meets it.
+func (o *options) open(files []input.File, remote input.Remote, c *columns) (t *table.Table, mapped *table.Output, err error) {
+	plain := table.Dialect{Syntax: table.Separated, Separator: o.separator, ReadsExponents: true}
+	ofOutput := o.table.Options(plain, c.all, c.keys)
+	ofOutput.MatchesNames = c.results != nil && !c.readsRest() && o.combiner == "" && !o.hasPartitionerCommand()
+	ofOutput.ParsesJSON = c.results != nil && o.combiner == "" && !o.hasPartitionerCommand()
+	ofInput := ofOutput
 	switch {
+	case c.picked != nil:
+		ofInput = o.table.Options(plain, c.picked)
+		ofInput.MatchesNames, ofInput.ParsesJSON = true, true
 	case o.hasMapCommand(): // -t describes the mapper's output, not its input
-		options.Reader, options.NeedsWholeRecords = syntax.ByCommand, o.faults.SeeksBadRecords()
-	case o.readsFields():
-		if options, err = o.table.Options(o.separatedFields(), c.ofInput()...); err != nil {
-			return options, err
-		}
-		options.UsesPositions = o.reducers > 0 || c.picked != nil
-		options.ChecksJSON = c.picked != nil || c.results != nil && o.combiner == "" && !o.hasPartitionerCommand()
-	case o.table.CSV:
-		if options, err = o.table.Options(o.separatedFields()); err != nil {
-			return options, err
-		}
-		options.Reader = syntax.ByLines
+		ofInput = o.table.Options(table.Dialect{Syntax: table.Separated, Separator: '\t', ReadsExponents: true})
+		ofInput.Use, ofInput.SeparatorIsGiven, ofInput.NeedsWholeRecords = table.ByCommand, false, o.faults.SeeksBadRecords()
+		ofInput.LikelyNames = table.Names(c.all.Keys)
+	case o.mapper != "":
+		ofInput = o.table.Options(plain)
 	}
-	options.SplitBy = o.splitBy
-	if !o.raw {
-		options.CR = syntax.CRIsDropped
+	ofInput.TrustsNames, ofInput.Returns, ofInput.Raw, ofInput.SplitBy, ofInput.Remote = o.readsFields(), table.DropReturns, o.raw, o.splitBy, remote
+	if ofInput.CSV == table.Unsaid && o.readsFields() && o.splitBy.Place == table.BetweenCSVRecords {
+		ofInput.CSV = table.Yes
 	}
-	return options, nil
+	if t, err = launch.OpenTable(files, ofInput); err != nil {
+		return nil, nil, err
+	}
+	o.setSplits(t.Source)
+	switch {
+	case c.picked != nil:
+		err = c.resolvePicked(t)
+	case o.mapper == "":
+		c.names = t.Names
+	default:
+		if mapped, err = table.NewOutput(t, ofOutput, launch.Choice(o.flags, "map-writes-header")); err != nil {
+			return nil, nil, launch.Usagef("%w", err)
+		}
+	}
+	if !o.hasMapCommand() {
+		mapped = nil
+	}
+	return t, mapped, cmp.Or(err, c.checkKeysEnd())
 }
 
-func (o *options) separatedFields() keys.Fields {
-	return keys.Fields{Syntax: keys.Separated, Separator: o.separator, DecimalComma: o.table.DecimalComma}
-}
-
-func (o *options) newSource(files []input.File, options syntax.Options) *input.Source {
-	decoding := input.Decoding{RefuseBinary: true, AllowTables: o.raw, Unicode: !o.raw, MacLines: !o.raw}
-	source := launch.NewSource(files, decoding, options)
-	// A name means one column only if all files have it in the same place, and a batch has one header.
-	source.SameHeader = options.Names != nil || o.batchFiles && o.table.Header
+func (o *options) setSplits(source *input.Source) {
 	source.Splits = o.splits
 	if o.batchFiles {
 		source.Batch = input.AllFiles
@@ -67,16 +64,15 @@ func (o *options) newSource(files []input.File, options syntax.Options) *input.S
 	if o.splitSize > 0 {
 		source.SplitSize = func(_, _ int64) int64 { return o.splitSize }
 	}
-	return source
 }
 
 // hintAtCuts returns an observer that names the flag which would put all cores to work,
 // once for each kind, if a large file goes whole to a mapper.
 func (o *options) hintAtCuts(stderr io.Writer) func(engine.Task) {
-	hinted := map[syntax.Kind]bool{}
+	hinted := map[input.Kind]bool{}
 	return func(task engine.Task) {
 		split, large := task.Split, int64(input.WholeSize)
-		if split == nil || split.Kind == syntax.Plain || hinted[split.Kind] {
+		if split == nil || split.Kind == input.Plain || hinted[split.Kind] {
 			return
 		}
 		if o.splitSize > 0 {
@@ -84,7 +80,7 @@ func (o *options) hintAtCuts(stderr io.Writer) func(engine.Task) {
 		} else if o.splits > 1 {
 			large = 0
 		}
-		if syntax.IsNamedCompressed(split.File.Path) {
+		if input.IsNamedCompressed(split.File.Path) {
 			large /= 4
 		}
 		if size := split.File.Info.Size(); size > large {

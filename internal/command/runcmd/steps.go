@@ -10,6 +10,7 @@ import (
 	"linemill/engine/builtin"
 	"linemill/engine/proc"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/sortx"
 	"linemill/sortx/keys"
@@ -43,8 +44,8 @@ func (o *options) checkSteps() error {
 	switch {
 	case c.results == nil && o.total:
 		return launch.Usagef("--total needs an aggregate as the reducer, such as -r @sum=2")
-	case c.results == nil && o.missing != nil && !isBuiltin(o.combiner):
-		return launch.Usagef("--na needs an aggregate as the reducer, such as -r @sum=2")
+	case c.results == nil && o.table.Missing != nil && !isBuiltin(o.combiner) && !slices.ContainsFunc(c.keys.Keys, func(k keys.Key) bool { return k.IsNumeric() }):
+		return launch.Usagef("--na needs an aggregate as the reducer, such as -r @sum=2, or a numeric key")
 	case o.combiner == "":
 	case isBuiltin(o.combiner) && isBuiltin(o.reducer) && o.combiner != o.reducer && !needsAllRecords(c.results):
 		return launch.Usagef("the combiner %s would change what %s finds; use the same for both, or no combiner", o.combiner, o.reducer)
@@ -69,28 +70,20 @@ func (o *options) mapStep(c *columns) engine.Step {
 	case o.mapper == "@words":
 		step.Before = builtin.Words
 	case c.picked != nil:
-		step.Project = &builtin.Fields{Set: keys.Set{Keys: c.picked, Fields: c.inputFields}, SkipsBlankRows: c.skipsBlankRows()}
+		// Only a bare count of plain text counts empty lines, as uniq -c does.
+		d := &c.picked.Dialect
+		skipsBlankRows := d.IsTable && (d.Syntax != table.JSON || c.results != nil) || c.results != nil && (c.readsRest() || !builtin.IsBare(c.results))
+		step.Project = &builtin.Fields{Set: c.picked, SkipsBlankRows: skipsBlankRows}
 	}
 	return step
 }
 
-// skipsBlankRows reports whether the input's blank rows are no rows. Only a bare count of
-// plain text counts empty lines, as uniq -c does.
-func (c *columns) skipsBlankRows() bool {
-	onlyCounts := builtin.IsBare(c.results) && c.results[0].Function == builtin.Count
-	return c.results != nil && (!onlyCounts || c.inputFields.IsTable() || c.fields.IsTable())
-}
-
 func (o *options) shuffle(c *columns) engine.Shuffle {
-	shuffle := engine.Shuffle{Format: record.Lines, Reducers: o.reducers, SharesReducer: o.sharesReducer, FixedRanges: o.splitSize > 0}
-	if c.fields.Syntax == keys.CSV {
-		shuffle.Format = record.CSV(c.fields.Separator)
-	}
+	shuffle := engine.Shuffle{Format: c.keys.Format(), Reducers: o.reducers, SharesReducer: o.sharesReducer, FixedRanges: o.splitSize > 0}
 	if o.reducers == 0 {
 		return shuffle
 	}
-	shuffle.Order = sortx.Order{NewKeyer: c.keySet().NewKeyer}
-	shuffle.Columns = &keys.Set{Keys: slices.Concat(c.keys, c.values), Fields: c.fields}
+	shuffle.Order, shuffle.Columns = sortx.Order{NewKeyer: c.keys.NewKeyer}, c.all
 	if o.stable {
 		shuffle.Order.Ties = sortx.ByArrival
 	}
@@ -113,34 +106,37 @@ func (o *options) shuffle(c *columns) engine.Shuffle {
 	return shuffle
 }
 
-// keySet returns the keys. Under an aggregate all of them group, and else the first.
-func (c *columns) keySet() *keys.Set {
-	return &keys.Set{Keys: c.keys, Fields: c.fields, GroupsByAll: c.results != nil}
-}
-
 func (o *options) aggregate(c *columns, results []builtin.Result) builtin.Aggregate {
-	return builtin.Aggregate{
-		Keys: *c.keySet(), Results: results, Missing: o.missing, IsStable: o.stable,
-		SkipsBlankRows: c.picked == nil && c.skipsBlankRows(),
-	}
+	return builtin.Aggregate{Keys: c.keys, Results: results, IsStable: o.stable, KeepsBlankRows: c.picked != nil}
 }
 
-// reduceStep also returns the header that the step's output has, or nil.
-func (o *options) reduceStep(c *columns, format record.Format) (step engine.Step, header []byte) {
+// header returns the row that names an aggregate's columns, given the names of those that
+// it reads. A bare function by numbered keys has none, as in a pipeline.
+func (o *options) header(c *columns, names []string) []byte {
+	if c.results == nil || names == nil || o.named || builtin.IsBare(c.results) && table.Names(c.keys.Keys) == nil {
+		return nil
+	}
+	// These may be of another task than that which placed the columns.
+	own, _ := o.parseColumns()
+	own.keys.Dialect = c.keys.Dialect
+	if own.all.Dialect = c.keys.Dialect; own.all.Resolve(names) != nil {
+		return nil
+	}
+	aggregate := o.aggregate(own, own.results)
+	return aggregate.Header(names)
+}
+
+func (o *options) reduceStep(c *columns, format record.Format) (step engine.Step) {
 	step.Attempts = o.attempts
 	switch {
 	case c.results != nil:
-		aggregate := o.aggregate(c, c.results)
-		step.Aggregate = aggregate
-		if o.table.Header && c.names != nil && !builtin.IsBare(c.results) && !o.named {
-			header = aggregate.Header(c.names)
-		}
+		step.Aggregate = o.aggregate(c, c.results)
 	case o.reducer == "@first":
 		step.Fold = builtin.First(format)
 	case o.reducer != "":
 		step.Command = proc.Shell(o.reducer)
 	}
-	return step, header
+	return step
 }
 
 func isBuiltin(command string) bool { return strings.HasPrefix(command, "@") }

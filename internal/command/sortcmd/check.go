@@ -8,21 +8,21 @@ import (
 
 	"linemill/engine/input"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // checkOrder is -c and -C.
-func (o *options) checkOrder(ctx context.Context, source *input.Source, set *keys.Set, headerLines int, stderr io.Writer) error {
+func (o *options) checkOrder(ctx context.Context, source *input.Source, set *table.Columns, headerLines int, stderr io.Writer) error {
 	number, checker := headerLines, &orderChecker{strict: o.unique}
 	if ties := o.ties(set); len(set.Keys) > 0 || ties != sortx.ByRecord {
 		checker.keyer = newWholeKeyer(set, ties)
 	}
-	var coverage keys.Coverage
+	var coverage table.Coverage
 	reader := set.NewReader()
 	err := source.ScanFile(ctx, 0, nil, record.SinkFunc(func(b *sortx.Block) error {
-		if set.Fields.IsTable() {
+		if set.Dialect.HasQuotes() {
 			reader.Cover(&coverage, b)
 		}
 		inOrder, err := checker.check(b)
@@ -36,7 +36,7 @@ func (o *options) checkOrder(ctx context.Context, source *input.Source, set *key
 		return launch.ErrSaid
 	}))
 	if err == nil {
-		return set.Missing(coverage)
+		return set.CheckFound(coverage)
 	}
 	return err
 }

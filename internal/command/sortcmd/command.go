@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"linemill/engine"
+	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/internal/observe"
 	"linemill/internal/observe/profile"
@@ -31,15 +33,15 @@ Compressed files are read directly, and so is a job's output directory.
 A KEY is F[.C][FLAGS][,F[.C][FLAGS]]: from field F, byte C, to another or to the
 end of the line. FLAGS are any of bdfghiMnRrV, and replace those of the command.
 With --header, a KEY may be COLUMN[:FLAGS]. For JSON Lines it is .PATH[:FLAGS].
-Fields end at blanks. Under --header, the columns' names or a file's name such as
-.csv show another separator.
+Fields end at blanks. Under --header, a file's name such as .csv, or else its
+header line, shows the separator.
 
 The exit status is 1 if -c or -C finds disorder, and 2 on any error.`
 
 type options struct {
 	global keys.Flags
 	keys   []string
-	fields keys.Fields
+	fields table.Dialect
 	random randomFlags
 
 	stable, unique, zero, merge bool
@@ -48,6 +50,8 @@ type options struct {
 	table                       launch.TableFlags
 	progress                    bool
 	top                         int // -1 for all
+
+	format record.Format // once the files are open
 
 	filesFrom string
 	output    launch.OutputFlags
@@ -106,27 +110,20 @@ func (o *options) run(ctx context.Context, names []string, stdout, stderr io.Wri
 	if err != nil {
 		return err
 	}
-	source, err := o.source(files, set)
+	t, err := o.open(files, set)
 	if err != nil {
 		return err
 	}
-	var top []byte
-	if o.table.Header || o.table.CSV {
-		head, err := launch.ResolveColumns(source, set)
-		if err != nil {
-			return err
-		}
-		if head != nil {
-			top = head.Top() // with any byte order mark, which a spreadsheet needs to take the file for UTF-8
-		}
+	if t.Dialect.Syntax == table.CSV && len(set.Keys) == 0 {
+		set.Keys = []keys.Key{{Start: keys.Position{Field: 1}}}
 	}
-	if set.Fields.Syntax == keys.CSV && len(set.Keys) == 0 {
-		set.Keys = []keys.Key{{Start: keys.Position{Field: 1}, Flags: o.global}}
-	}
+	o.applyGlobalFlags(set) // again, for a position that has turned out to be a name
+	noteExponents(set, stderr)
+	o.format = t.Format()
 	if o.check {
-		return o.checkOrder(ctx, source, set, bytes.Count(top, o.format(set).Terminator()), stderr)
+		return o.checkOrder(ctx, t.Source, set, bytes.Count(t.Top, o.format.Terminator()), stderr)
 	}
-	_, err = run(ctx, o.job(source, set, top, target))
+	_, err = run(ctx, o.job(t.Source, set, t.Top, target))
 	return err
 }
 

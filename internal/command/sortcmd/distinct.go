@@ -5,16 +5,16 @@ import (
 	"encoding/binary"
 	"strconv"
 
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
 // distinct returns the fold for -u and --count.
-func (o *options) distinct(set *keys.Set) func(*sortx.Order) spill.Fold {
+func (o *options) distinct(set *table.Columns) func(*sortx.Order) spill.Fold {
 	return func(order *sortx.Order) spill.Fold {
 		return func(in *sortx.Merger, out *spill.Output) error {
-			w := &lineWriter{out: out, counted: o.count, prefixed: o.count && o.top >= 0, terminator: o.format(set).Terminator()[0]}
+			w := &lineWriter{out: out, counted: o.count, prefixed: o.count && o.top >= 0, terminator: o.format.Terminator()[0]}
 			switch {
 			case !o.unique:
 				w.countLines(order, in)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/sortx/keys"
 )
@@ -66,6 +67,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	f.BoolVar(&o.count, "count", false, "count equal lines, as 'sort | uniq -c' does")
 	f.Var(launch.CountValue(&o.top, 0, math.MaxInt), "top", "print only the first `N` lines, as 'sort | head -n N' does")
 	o.table.AddFlags(f, "each file starts with a header, which is printed once, on top", "read CSV, with quoted separators and line breaks")
+	o.table.AddMissingFlag(f, "a numeric key takes `TEXT` for a missing value, which sorts first; may be repeated")
 	f.BoolVar(&o.progress, "progress", false, "on a terminal, show a long sort's progress, and then a summary")
 
 	launch.AddSortTuningFlags(f, &o.tuning)
@@ -117,10 +119,10 @@ func (o *options) setOrdering(text string) error {
 
 func (o *options) setSeparator(text string) error {
 	separator, err := keys.ParseSeparator(text)
-	if err == nil && o.fields.Syntax == keys.Separated && separator != o.fields.Separator {
+	if err == nil && o.fields.Syntax == table.Separated && separator != o.fields.Separator {
 		return errors.New("another separator is given too")
 	}
-	o.fields = keys.Fields{Syntax: keys.Separated, Separator: separator}
+	o.fields = table.Dialect{Syntax: table.Separated, Separator: separator}
 	return err
 }
 

@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,6 +44,9 @@ func TestAgreesWithGNUSort(t *testing.T) {
 		want, wantStatus := c.runGNU(t, files)
 		for _, spills := range []bool{false, true} {
 			got, status := c.runOurs(files, spills)
+			if c.lacksField(got) {
+				continue
+			}
 			if status != wantStatus || status == 0 && got != want {
 				t.Fatalf("-seed %d: sort %q (spilling: %v)\ninput %q\ngot  status %d, %q\nwant status %d, %q",
 					seed, append(c.flags, c.ourFlags...), spills, c.files, status, got, wantStatus, want)
@@ -233,4 +238,27 @@ func (c *sortCase) runOurs(files []string, spills bool) (output string, status i
 		return err.Error(), 2
 	}
 	return stdout.String(), launch.Status(err)
+}
+
+// lacksField reports whether --top has rightly refused a key that no line has, which GNU sort takes for empty.
+func (c sortCase) lacksField(message string) bool {
+	var field int
+	isTop := slices.ContainsFunc(c.ourFlags, func(flag string) bool { return strings.HasPrefix(flag, "--top") })
+	if _, err := fmt.Sscanf(message, "no record has a field %d", &field); err != nil || !isTop {
+		return false
+	}
+	end, fields := "\n", regexp.MustCompile(`[ \t\n]*[^ \t\n]+|[ \t\n]+$`)
+	if slices.Contains(c.flags, "-z") {
+		end = "\x00"
+	}
+	for line := range strings.SplitSeq(strings.Join(c.files, end), end) {
+		count := len(fields.FindAllString(line, -1))
+		if t := slices.Index(c.flags, "-t"); t >= 0 {
+			count = 1 + strings.Count(line, strings.Replace(c.flags[t+1], `\0`, "\x00", 1))
+		}
+		if count >= field {
+			return false
+		}
+	}
+	return true
 }

@@ -7,21 +7,21 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/output"
 	"linemill/engine/record"
+	"linemill/engine/table"
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // topMemory is ample for a worker that drops nearly all it reads, and topRecord
 // for each line that is wanted.
 const topMemory, topRecord = 32 << 20, 1 << 10
 
-func (o *options) job(source *input.Source, set *keys.Set, header []byte, target output.Target) engine.Job {
+func (o *options) job(source *input.Source, set *table.Columns, header []byte, target output.Target) engine.Job {
 	job := engine.Job{
 		Inputs:  []engine.Input{{Source: source}},
-		Shuffle: engine.Shuffle{Format: o.format(set), Order: o.order(set), Reducers: 1, IsSorted: o.merge},
+		Shuffle: engine.Shuffle{Format: o.format, Order: o.order(set), Reducers: 1, IsSorted: o.merge},
 		Header:  header, Output: target, Tuning: o.tuning,
 	}
-	if set.Fields.IsTable() { // GNU sort takes a field that no line has for empty
+	if set.Dialect.HasQuotes() || o.top >= 0 { // GNU sort takes a field that no line has for empty
 		job.Columns = set
 	}
 	if o.unique || o.count {

@@ -1,14 +1,17 @@
 package sortcmd
 
 import (
+	"cmp"
+
+	"linemill/engine/table"
 	"linemill/sortx"
 	"linemill/sortx/keys"
 )
 
 // keySet returns the keys, with the command's flags on those that have none. It
 // has no keys if whole lines compare by their bytes, in either direction.
-func (o *options) keySet() (*keys.Set, error) {
-	set := &keys.Set{Fields: o.fields, GroupsByAll: true}
+func (o *options) keySet() (*table.Columns, error) {
+	set := &table.Columns{Dialect: o.fields, GroupsByAll: true}
 	for _, spec := range o.keys {
 		key, err := keys.ParseWithRandom(spec, o.table.Header)
 		if err != nil {
@@ -19,19 +22,23 @@ func (o *options) keySet() (*keys.Set, error) {
 	if len(set.Keys) == 0 && o.global&^keys.Reverse != 0 {
 		set.Keys = []keys.Key{{Start: keys.Position{Field: 1}}}
 	}
-	for i := range set.Keys {
-		if key := &set.Keys[i]; key.Flags == 0 {
-			key.Flags = o.global
-			if err := key.Check(); err != nil {
-				return nil, err
-			}
+	o.applyGlobalFlags(set)
+	for _, key := range set.Keys {
+		if err := key.Check(); err != nil {
+			return nil, err
 		}
 	}
 	return set, nil
 }
 
+func (o *options) applyGlobalFlags(set *table.Columns) {
+	for i := range set.Keys {
+		set.Keys[i].Flags = cmp.Or(set.Keys[i].Flags, o.global)
+	}
+}
+
 // ties says what orders lines whose keys are equal: GNU's last resort, or nothing.
-func (o *options) ties(set *keys.Set) sortx.Ties {
+func (o *options) ties(set *table.Columns) sortx.Ties {
 	switch {
 	case len(set.Keys) > 0 && (o.stable || o.unique):
 		return sortx.ByArrival
@@ -41,7 +48,7 @@ func (o *options) ties(set *keys.Set) sortx.Ties {
 	return sortx.ByRecord
 }
 
-func (o *options) order(set *keys.Set) sortx.Order {
+func (o *options) order(set *table.Columns) sortx.Order {
 	switch ties := o.ties(set); {
 	case o.merge && (len(set.Keys) > 0 || ties != sortx.ByRecord):
 		return sortx.Order{Ties: sortx.ByArrival, NewKeyer: func() sortx.Keyer { return newWholeKeyer(set, ties) }}
@@ -80,7 +87,7 @@ func (k *wholeKeyer) AppendKey(dst, line []byte) (_ []byte, shape sortx.KeyShape
 	return dst, shape, nil
 }
 
-func newWholeKeyer(set *keys.Set, ties sortx.Ties) *wholeKeyer {
+func newWholeKeyer(set *table.Columns, ties sortx.Ties) *wholeKeyer {
 	if len(set.Keys) == 0 {
 		return &wholeKeyer{ties: ties}
 	}

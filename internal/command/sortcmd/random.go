@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
 	"linemill/sortx/keys"
 )
@@ -41,7 +42,7 @@ func (r *randomFlags) addFlags(f *pflag.FlagSet) {
 }
 
 // seedFor returns the seed of a set's random keys, given the command's own flags.
-func (r *randomFlags) seedFor(set *keys.Set, global keys.Flags) (uint64, error) {
+func (r *randomFlags) seedFor(set *table.Columns, global keys.Flags) (uint64, error) {
 	switch {
 	case r.seed != nil && r.source != nil:
 		return 0, errors.New("--seed and --random-source are incompatible")

@@ -7,54 +7,34 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"linemill/engine/input"
 	"linemill/engine/proc"
-	"linemill/engine/record"
-	"linemill/engine/syntax"
+	"linemill/engine/table"
 	"linemill/internal/command/launch"
-	"linemill/sortx/keys"
+	"linemill/internal/observe/progress"
 )
 
-func (o *options) format(set *keys.Set) record.Format {
-	switch {
-	case set.Fields.Syntax == keys.CSV:
-		return record.CSV(set.Fields.Separator)
-	case o.zero:
-		return record.Terminated(0)
-	}
-	return record.Lines
+// open gives the keys their dialect and their places. Plain text is sorted by its very
+// bytes, as GNU sort does.
+func (o *options) open(files []input.File, set *table.Columns) (*table.Table, error) {
+	options := o.table.Options(o.fields, set)
+	options.Zero, options.PrintsHeader = o.zero, true
+	return launch.OpenTable(files, options)
 }
 
-// source also gives the set the fields that the flags ask for.
-func (o *options) source(files []input.File, set *keys.Set) (*input.Source, error) {
-	if err := o.inferFields(files, set); err != nil {
-		return nil, err
+// noteExponents speaks up once, to a person, if -n leaves one out.
+func noteExponents(set *table.Columns, stderr io.Writer) {
+	if progress.TerminalOf(stderr) == nil {
+		return
 	}
-	reading, err := o.table.Options(o.fields, set.Keys)
-	if err != nil {
-		return nil, err
+	var once sync.Once
+	set.OnExponent = func(text []byte) {
+		once.Do(func() {
+			launch.Say(stderr, "note", "-n ignores the exponent of %.40s, as GNU sort does; to read it, use -g", text)
+		})
 	}
-	reading.Zero, reading.UsesPositions, set.Fields = o.zero, len(set.Keys) > 0, reading.Fields
-
-	// Plain text is sorted by its very bytes, as GNU sort does.
-	isTable := set.Fields.IsTable() || reading.Names != nil
-	decoding := input.Decoding{RefuseBinary: true, Unicode: isTable || o.table.Header, MacLines: isTable && !o.zero}
-	source := launch.NewSource(files, decoding, reading)
-	source.SameHeader = true
-	return source, nil
-}
-
-// inferFields lets the names .csv and .tsv say where numbered columns end. GNU sort has no
-// --header, so its bytes do not bind such a command.
-func (o *options) inferFields(files []input.File, set *keys.Set) error {
-	if !o.table.Header || len(o.keys) == 0 || keys.Names(set.Keys) != nil || o.fields.Syntax != keys.Blanks || o.zero || o.table.CSV {
-		return nil
-	}
-	if !slices.ContainsFunc(files, func(f input.File) bool { return syntax.KindByName(f.Path) != syntax.TSV }) {
-		o.fields = keys.Fields{Syntax: keys.Separated, Separator: '\t'}
-	}
-	return o.table.InferCSV(files)
 }
 
 func (o *options) files(args []string, stdout, stderr io.Writer) (files []input.File, err error) {

@@ -2,10 +2,11 @@ package dfs
 
 import (
 	"errors"
-	"linemill/internal/command/launch"
 	"os"
 	"strings"
 	"testing"
+
+	"linemill/internal/command/launch"
 )
 
 func TestInputs(t *testing.T) {

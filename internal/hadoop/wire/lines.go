@@ -5,7 +5,6 @@ import (
 
 	"linemill/engine/input"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 	"linemill/sortx"
 )
 
@@ -49,7 +48,7 @@ func (Lines) Cut(spans []sortx.Span, data []byte, final bool) (_ []sortx.Span, u
 }
 
 // AtLines returns a cutter that cuts at the end of any of the [Lines].
-func AtLines() syntax.Cutter { return &lineFinder{lineCounter{every: 1}} }
+func AtLines() input.Cutter { return &lineFinder{lineCounter{every: 1}} }
 
 // A lineFinder counts nothing before the place where it is to look, so a planner
 // may skip there.
@@ -65,7 +64,7 @@ func (f *lineFinder) Find(data []byte, from int) int {
 }
 
 // EveryLines returns a cutter that cuts after every n [Lines], whatever the split size.
-func EveryLines(n int64) syntax.Cutter { return &lineCounter{every: n} }
+func EveryLines(n int64) input.Cutter { return &lineCounter{every: n} }
 
 type lineCounter struct {
 	every, seen int64
@@ -97,13 +96,13 @@ func (c *lineCounter) countLine() bool {
 // records keep their offsets.
 func DropBOM(next record.Sink) record.Sink {
 	return record.SinkFunc(func(b *sortx.Block) error {
-		if b.Offset > 0 || len(b.Spans) == 0 || b.Spans[0].Start > 0 || !bytes.HasPrefix(b.Record(0), []byte(input.BOM)) {
+		if b.Offset > 0 || len(b.Spans) == 0 || b.Spans[0].Start > 0 || !bytes.HasPrefix(b.Record(0), []byte(record.BOM)) {
 			return next.Put(b)
 		}
-		if len(b.Data) == len(input.BOM) { // the file holds nothing else
+		if len(b.Data) == len(record.BOM) { // the file holds nothing else
 			return nil
 		}
-		first, rest := sortx.Block{Data: b.Record(0)[len(input.BOM):]}, b.Slice(1, len(b.Spans))
+		first, rest := sortx.Block{Data: b.Record(0)[len(record.BOM):]}, b.Slice(1, len(b.Spans))
 		first.End(0)
 		if err := next.Put(&first); err != nil {
 			return err

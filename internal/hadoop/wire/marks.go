@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"fmt"
 
+	"linemill/engine/input"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 	"linemill/sortx"
 )
 
@@ -31,9 +31,9 @@ func (d Delimited) Cut(spans []sortx.Span, data []byte, final bool) (_ []sortx.S
 }
 
 // NewCutter cuts between records: after every so many, or with 0 by the split size.
-func (d Delimited) NewCutter(every int64) syntax.Cutter {
+func (d Delimited) NewCutter(every int64) input.Cutter {
 	if len(d) == 1 && every == 0 {
-		return syntax.AfterByte(d[0])
+		return input.AfterByte(d[0])
 	}
 	return &markCutter{marks: []string{string(d)}, every: every}
 }
@@ -69,7 +69,7 @@ func (e Enclosed) Cut(spans []sortx.Span, data []byte, final bool) (_ []sortx.Sp
 }
 
 // NewCutter cuts between records.
-func (e Enclosed) NewCutter() syntax.Cutter { return &markCutter{marks: []string{e.Begin, e.End}} }
+func (e Enclosed) NewCutter() input.Cutter { return &markCutter{marks: []string{e.Begin, e.End}} }
 
 // A markCutter seeks its marks by turns, and may cut after the last. It must see
 // the whole file: in "|||", only what came before tells which "||" counts.

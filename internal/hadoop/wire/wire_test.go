@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"linemill/engine/input"
 	"linemill/engine/record"
-	"linemill/engine/syntax"
 	"linemill/sortx"
 )
 
@@ -33,7 +33,7 @@ func scan(format record.Format, text string, piece int) (records []string, err e
 }
 
 // cutUp returns the splits of text, each of at least size bytes.
-func cutUp(cutter syntax.Cutter, text string, size, piece int) (splits []string) {
+func cutUp(cutter input.Cutter, text string, size, piece int) (splits []string) {
 	start := 0
 	for at := 0; at < len(text); {
 		data := text[at:min(at+piece, len(text))]
@@ -59,13 +59,13 @@ func TestRecordsSurviveAnyCutsAndReads(t *testing.T) {
 	marks := Enclosed{"||a", "a|"}
 	for name, c := range map[string]struct {
 		format record.Format
-		cutter func() syntax.Cutter
+		cutter func() input.Cutter
 		want   func(string) []string
 		ending string
 	}{
 		"lines":     {Lines{}, AtLines, endedBy(`\r\n|\r|\n`), ""},
-		"two lines": {Lines{}, func() syntax.Cutter { return EveryLines(2) }, endedBy(`\r\n|\r|\n`), ""},
-		"delimited": {Delimited("||"), func() syntax.Cutter { return Delimited("||").NewCutter(0) }, endedBy(`\|\|`), ""},
+		"two lines": {Lines{}, func() input.Cutter { return EveryLines(2) }, endedBy(`\r\n|\r|\n`), ""},
+		"delimited": {Delimited("||"), func() input.Cutter { return Delimited("||").NewCutter(0) }, endedBy(`\|\|`), ""},
 		"enclosed": {marks, marks.NewCutter, func(text string) []string {
 			return regexp.MustCompile(`(?s)\|\|a.*?a\|`).FindAllString(text, -1)
 		}, " a|"},

@@ -20,7 +20,6 @@ import (
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
-	"linemill/engine/syntax"
 	"linemill/internal/command/launch"
 	"linemill/internal/observe/show"
 	"linemill/spill"
@@ -31,7 +30,7 @@ type Options struct {
 	// AnyValueOrder says that a key's values may come in any order, as in Hadoop.
 	AnyValueOrder bool
 	// Syntax, if not nil, says where files may be cut, in place of the job's own.
-	Syntax func(input.File, syntax.Text) (syntax.Syntax, error)
+	Syntax func(input.File, input.Text) (input.Syntax, error)
 	// SplitAdvice is the command's remedy for a mapper that needs a whole file.
 	SplitAdvice string
 	// OffersSharedReducer and OffersBatches say that the user could add -n auto and

@@ -121,7 +121,6 @@ func batchAll(job *engine.Job) {
 	for _, in := range job.Inputs {
 		source := in.Source
 		source.Batch = input.Batch{MaxFile: max(source.Batch.MaxFile, input.MaxShare), Weight: max(source.Batch.Weight, input.MaxShare)}
-		source.SameHeader = source.SameHeader || source.HasHeaders // a batch has one header
 	}
 }
 

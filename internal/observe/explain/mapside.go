@@ -35,7 +35,7 @@ func (s *story) split() {
 			place += fmt.Sprintf(", bytes %d-%d", t.Split.Offset, t.Split.Offset+t.Split.Length-1)
 		}
 		s.part("split %d: %s, %s", t.Number, place, show.Count(t.counts.MapInput, "record"))
-		if header := t.Split.Header; len(header) > 0 {
+		if header := t.Split.Header.Text; len(header) > 0 {
 			s.note("    (header: %s)", show.Record(header[:len(header)-1]))
 		}
 		s.list(t.input, t.counts.MapInput)

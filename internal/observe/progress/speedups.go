@@ -7,7 +7,6 @@ import (
 
 	"linemill/engine"
 	"linemill/engine/input"
-	"linemill/engine/syntax"
 	"linemill/internal/observe/show"
 )
 
@@ -20,7 +19,7 @@ const hintAfter = 2 * time.Second
 // Speedups are the flags that the job's command offers, spelled for pasting.
 type Speedups struct {
 	// Splits, if not nil, shares input of some kind among n mappers.
-	Splits func(n int, kind syntax.Kind) string
+	Splits func(n int, kind input.Kind) string
 	// Batches, if not empty, gives one mapper many files.
 	Batches string
 }
@@ -29,8 +28,8 @@ type Speedups struct {
 type hinter struct {
 	Speedups
 	workers, files int
-	mapTasks       int         // 0 until all are known
-	kind           syntax.Kind // of a file that stays whole
+	mapTasks       int        // 0 until all are known
+	kind           input.Kind // of a file that stays whole
 	isMapping      bool
 }
 

@@ -1,6 +1,10 @@
 package show
 
-import "linemill/sortx/keys"
+import (
+	"sync"
+
+	"linemill/engine/table"
+)
 
 // A Lens shows the records inside a job as its user thinks of them. The engine
 // may carry them in another form: framed, cut down to their keys, or as totals.
@@ -29,18 +33,18 @@ func (v View) Of(record []byte) []byte {
 }
 
 // GroupKey returns a view of the keys that group a record.
-func GroupKey(set *keys.Set) View {
-	reader := set.NewReader()
+func GroupKey(set *table.Columns) View {
+	reader := sync.OnceValue(set.NewReader) // a mapper's header may have yet to place the keys
 	var text []byte
 	return func(record []byte) []byte {
 		text = text[:0]
-		_ = reader.Values(record, func(key int, values [][]byte) { // a malformed record fails its task
+		_ = reader().Values(record, func(key int, values [][]byte) { // a malformed record fails its task
 			for i, value := range values {
 				if key > 0 && !set.GroupsByAll {
 					break
 				}
 				if key > 0 || i > 0 {
-					text = append(text, set.Fields.Separator)
+					text = append(text, set.Dialect.Separator)
 				}
 				text = append(text, value...)
 			}

@@ -1,7 +1,0 @@
-//go:build !amd64
-
-package keys
-
-func delimiterMask(window *[windowSize]byte, set delimiters) uint32 {
-	return delimiterMaskPortably(window, set)
-}
