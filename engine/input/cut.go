@@ -37,8 +37,8 @@ type CutOptions struct {
 	WholeUpTo int64
 }
 
-// Decoders says how many goroutines may decompress one file, and in what memory. The zero
-// value is one.
+// Decoders says how many goroutines may decompress one file or search it for cuts, and in
+// what memory. The zero value is one.
 type Decoders struct{ Count, Memory int }
 
 // A splitter cuts one source.
@@ -175,7 +175,7 @@ func (c *splitter) cutMapped(o *opened, ends []int64, template Split) error {
 	var cutter Cutter
 	point := cutPoint{
 		advance: func(n int64) (err error) {
-			end, err = nextCut(file, cutter, end, n)
+			end, err = c.nextCut(file, cutter, end, n)
 			return err
 		},
 		window: func() ([]byte, error) {
@@ -203,13 +203,20 @@ func (c *splitter) cutMapped(o *opened, ends []int64, template Split) error {
 }
 
 // nextCut returns the first cut in a regular file that is at least size bytes after start.
-func nextCut(file *io.SectionReader, cutter Cutter, start, size int64) (int64, error) {
+func (c *splitter) nextCut(file *io.SectionReader, cutter Cutter, start, size int64) (int64, error) {
 	at, want := start, start+min(size, file.Size())-1
-	_, jumps := cutter.(Jumper)
-	if cutter == nil || jumps && want >= file.Size()-1 {
+	if cutter == nil || want >= file.Size()-1 {
 		return file.Size(), nil
 	}
-	if jumps {
+	_, jumps := cutter.(Jumper)
+	if automaton, ok := cutter.(Automaton); ok {
+		state, err := stateAt(file, automaton, start, want, c.options.Decoders.Count)
+		if err != nil {
+			return 0, err
+		}
+		automaton.Enter(state)
+		at = want
+	} else if jumps {
 		at = want
 	}
 	for buffer := make([]byte, 4<<10); at < file.Size(); {

@@ -144,6 +144,29 @@ func TestAnyCutGivesTheRecordsOfTheUncutFile(t *testing.T) {
 	}
 }
 
+// A stream is read from its start, so its cuts need no effects.
+func TestCutsOfCSVAreExactFarFromAnyQuote(t *testing.T) {
+	dir, options := t.TempDir(), table.Options{Use: table.ByFields, CSV: table.Yes}
+	rapid.Check(t, func(t *rapid.T) {
+		text := "a,b\n"
+		for range rapid.IntRange(1, 5).Draw(t, "stretches") {
+			rows := strings.Repeat(rapid.SampledFrom([]string{"a long row, with no quote\n", `"",""` + "\n"}).Draw(t, "row"), 1<<rapid.IntRange(0, 15).Draw(t, "log"))
+			text += fmt.Sprintf(rapid.SampledFrom([]string{"%s", "5\",x\n%s", "x,\"%s\"\n", "\"a b\",x\n%s"}).Draw(t, "around"), rows)
+		}
+		size := int64(len(text)*rapid.IntRange(5, 99).Draw(t, "percent")/100 + 1)
+		var cut [2][][]string
+		for i, name := range []string{"t", "t.zst"} {
+			source, err := sourceOf(t, options, size, writeFile(t, filepath.Join(dir, name), text)), error(nil)
+			if cut[i], err = readSplits(source, CutOptions{Memory: 1 << 20, Decoders: Decoders{Count: 3}}); err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+		}
+		if !slices.EqualFunc(cut[0], cut[1], slices.Equal) {
+			t.Fatalf("the file's %d splits are not its stream's %d", len(cut[0]), len(cut[1]))
+		}
+	})
+}
+
 func TestACutFallsAtANearBlankLine(t *testing.T) {
 	far := strings.Repeat("a line\n", BoundaryWindow/7+10)
 	file := writeFile(t, filepath.Join(t.TempDir(), "text"), "a\nb\n\r\n\nc\nd\n\n"+far+"\ne\n")

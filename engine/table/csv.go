@@ -155,26 +155,66 @@ func (c csvFormat) appendSeparators(dst []uint32, data []byte) []uint32 {
 	return dst
 }
 
-// A csvFinder finds the ends of records in a stream, all of which it must see.
+// A csvFinder finds the ends of records. It is an [input.Automaton].
 type csvFinder struct{ scanner csvScanner }
+
+// The states of a csvFinder say what a quote would do next.
+const (
+	quoteOpens uint8 = iota
+	quoteIsData
+	quoteCloses
+)
 
 // newCutter returns a cutter that stands at the start of a record.
 func (c csvFormat) newCutter() input.Cutter { return &csvFinder{csvScanner{separator: c}} }
 
-// Find reads data up to the first record end at index from or later, and returns
-// the index just past it. If there is none, it has read all, and returns -1.
-func (f *csvFinder) Find(data []byte, from int) int {
-	s, from := &f.scanner, min(from, len(data))
-	at := 0
-	if s.inside == 0 && from > 1 && bytes.IndexByte(data[:from], '"') < 0 {
-		at = from - 1 // only the last of these bytes matters to a quote that follows
+// Enter implements [input.Automaton].
+func (f *csvFinder) Enter(state uint8) {
+	f.scanner.inField, f.scanner.inside = uint64(state&quoteIsData), uint64(state/quoteCloses)
+}
+
+// Effect implements [input.Automaton].
+func (f *csvFinder) Effect(data []byte) (effect input.Effect) {
+	data = data[beforeQuote(data):]
+	trial := csvFinder{csvScanner{separator: f.scanner.separator}}
+	for state := range uint8(len(effect)) {
+		if state == quoteIsData && len(data) > 0 && data[0] != '"' {
+			effect[state] = effect[quoteOpens]
+			continue
+		}
+		trial.Enter(state)
+		trial.skip(data)
+		if effect[state] = uint8(trial.scanner.inField); trial.scanner.inside == 1 {
+			effect[state] = quoteCloses
+		}
 	}
-	for ; at < len(data); at += scanSize {
-		masks := s.scan(data[at:])
-		for i := max(from-at, 0) / 64; i < masks; i++ {
-			ends := s.ends[i] & (^uint64(0) << max(from-at-64*i, 0))
+	return effect
+}
+
+// skip reads data just for the state after it.
+func (f *csvFinder) skip(data []byte) {
+	for len(data) > 0 {
+		data = data[beforeQuote(data):]
+		f.scanner.scan(data)
+		data = data[min(scanSize, len(data)):]
+	}
+}
+
+// beforeQuote returns the index of the byte before the first quote, or else of the last byte.
+// Earlier ones have no bearing on the state.
+func beforeQuote(data []byte) int {
+	unquoted, _, _ := bytes.Cut(data, quote)
+	return max(len(unquoted)-1, 0)
+}
+
+// Find implements [input.Cutter].
+func (f *csvFinder) Find(data []byte, from int) int {
+	from = min(from, len(data))
+	f.skip(data[:from])
+	for at := from; at < len(data); at += scanSize {
+		for i, ends := range f.scanner.ends[:f.scanner.scan(data[at:])] {
 			if ends != 0 {
-				s.inside, s.inField, s.closing = 0, 0, 0
+				f.Enter(quoteOpens)
 				return at + 64*i + bits.TrailingZeros64(ends) + 1
 			}
 		}

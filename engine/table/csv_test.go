@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"linemill/engine/input"
 	"linemill/engine/record"
 	"linemill/sortx"
 )
@@ -100,10 +101,22 @@ func FuzzCSVCutter(f *testing.F) {
 		if got != want {
 			t.Fatalf("the first cut after %d is %d, want %d", from, got, want)
 		}
+
+		automaton, state, skipped := csvFormat(',').newCutter().(input.Automaton), quoteOpens, min(int(from), len(text))
+		for some := range slices.Chunk(text[:skipped], int(piece)%8+1) {
+			state = automaton.Effect(some)[state]
+		}
+		automaton.Enter(state)
+		if got = automaton.Find(text[skipped:], 0); got >= 0 {
+			got += skipped
+		}
+		if got != want {
+			t.Fatalf("by effects, the first cut after %d is %d, want %d", from, got, want)
+		}
 	})
 }
 
-// BenchmarkFindCut measures the search for a place to cut CSV, which must read all before it.
+// BenchmarkFindCut measures the search for a place to cut a stream of CSV, which must read all before it.
 func BenchmarkFindCut(b *testing.B) {
 	data := quotedRows()
 	b.SetBytes(int64(len(data)))
