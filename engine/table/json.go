@@ -262,10 +262,16 @@ func (s *jsonScanner) number(start int) int {
 	return end
 }
 
+// nonDigits has the top bit set of each of eight bytes that is no digit, up to the first
+// that is not ASCII.
+func nonDigits(word uint64) uint64 {
+	word ^= '0' * ones
+	return (word | (word + 0x76*ones)) & tops
+}
+
 func skipDigits(text []byte, at int) int {
 	for ; at+8 <= len(text); at += 8 {
-		word := binary.LittleEndian.Uint64(text[at:]) ^ '0'*ones
-		if others := (word | (word + 0x76*ones)) & tops; others != 0 {
+		if others := nonDigits(word(text[at:])); others != 0 {
 			return at + bits.TrailingZeros64(others)/8
 		}
 	}

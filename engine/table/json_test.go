@@ -74,6 +74,60 @@ func FuzzJSONAgreesWithTheStandardLibrary(f *testing.F) {
 	})
 }
 
+func TestAShapeFindsWhatTheScannerFinds(t *testing.T) {
+	paths := pathSet(t, ".a", ".b.a", ".b[1]", ".c", ".c.a", ".a_name_of_some_length").Dialect.Paths
+	scalar := rapid.StringMatching(`"[aé ]{0,18}(\\n|\\")?"|-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,17})?([eE]-?1)?|null|\[\]|\{"a":1\}`)
+	var shapeOf func(t *rapid.T, depth int) string // with a ? for each value
+	shapeOf = func(t *rapid.T, depth int) string {
+		kind := rapid.IntRange(0, 1+4*depth).Draw(t, "kind")
+		if kind > 1 {
+			return "?"
+		}
+		var items []string
+		for range rapid.IntRange(0, 4).Draw(t, "items") {
+			name := rapid.SampledFrom([]string{`"a":`, `"b":`, `"c": `, `"\u0062":`, `"x":`, `"a_name_of_some_length":`}).Draw(t, "name")
+			items = append(items, name[kind*len(name):]+shapeOf(t, depth+1))
+		}
+		return "{["[kind:kind+1] + strings.Join(items, ",") + "}]"[kind:kind+1]
+	}
+	matches := 0
+	rapid.Check(t, func(t *rapid.T) {
+		parts := strings.Split(shapeOf(t, 0), "?")
+		shape := jsonShape{entersArrays: rapid.Bool().Draw(t, "arrays")}
+		if shape.learn(paths, []byte(strings.Join(parts, "1"))); shape.score == 0 {
+			return
+		}
+		after := strings.Repeat(rapid.SampledFrom([]string{"\n", "1", `"}`}).Draw(t, "after"), 40)
+		check := func(line []byte) bool {
+			want, err := paths.Find(nil, line)
+			got := slices.Repeat([]JSONValue{{Kind: Escaped}}, len(want))
+			isMatch := shape.match(got, append(bytes.Clone(line), after...), len(line))
+			if isMatch && (err != nil || !slices.Equal(got, want)) {
+				t.Fatalf("%s gives %v; want %v, %v", line, got, want, err)
+			}
+			return isMatch
+		}
+		line := []byte(parts[0])
+		for _, part := range parts[1:] {
+			line = append(line, scalar.Draw(t, "value")+part...)
+		}
+		if matches++; !check(line) {
+			t.Fatalf("%s does not have its own shape", line)
+		}
+		for i := range line {
+			check(line[:i])
+			check(slices.Concat(line[:i], line[i+1:]))
+			for _, c := range []byte("0.e\"\\ \x01\xff") {
+				check(slices.Concat(line[:i], []byte{c}, line[i:]))
+				check(slices.Concat(line[:i], []byte{c}, line[i+1:]))
+			}
+		}
+	})
+	if matches == 0 {
+		t.Error("no shape was learnt")
+	}
+}
+
 func TestACSVKeyIsAListOfValues(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		list := rapid.SliceOfN(rapid.StringMatching(`[a,"\x00\x01]{0,3}`), 3, 3)

@@ -35,6 +35,7 @@ type Picker struct {
 	hasQuotes, hasReturns bool
 	trimmed               []sortx.Span
 	json                  []JSONValue
+	shape                 jsonShape
 	scratch               []byte // Data, once that is not the block's own
 	copied                int    // how much of scratch is a copy of the block
 }
@@ -209,7 +210,7 @@ func (p *Picker) addValue(block *sortx.Block, write func(dst []byte) []byte) sor
 func (p *Picker) pickJSON(block *sortx.Block, spans []sortx.Span) (rows int, err error) {
 	for row, span := range spans {
 		text := block.Data[span.Start:span.End]
-		if p.json, err = p.set.Dialect.Paths.Find(p.json, text); err != nil {
+		if p.json, err = p.shape.find(p.set.Dialect.Paths, p.json, block.Data[span.Start:], len(text)); err != nil {
 			return row, err
 		}
 		for column, field := range p.fields {
