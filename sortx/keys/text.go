@@ -3,22 +3,46 @@ package keys
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 )
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 
-// appendFiltered applies -d, -i and -f. Given both, -d overrules -i.
-func appendFiltered(dst, text []byte, flags Flags) []byte {
-	for _, c := range text {
-		if flags.Has(Dictionary) {
-			if !isLetter(c) && !isDigit(c) && !IsBlank(c) {
-				continue
-			}
-		} else if flags.Has(Printable) && (c < ' ' || c > '~') {
-			continue
+// keptBy holds, for each byte, those of the flags -d and -i that do not drop it.
+var keptBy = func() (flags [256]Flags) {
+	for i := range flags {
+		c := byte(i)
+		if isLetter(c) || isDigit(c) || IsBlank(c) {
+			flags[c] |= Dictionary
 		}
-		if flags.Has(FoldCase) && c-'a' < 26 {
+		if ' ' <= c && c <= '~' {
+			flags[c] |= Printable
+		}
+	}
+	return flags
+}()
+
+// appendFiltered applies -d or -i. Given both, -d overrules -i. It writes every byte and then
+// steps past those that stay: a branch on each would cost as much as the rest of the sort.
+func appendFiltered(dst, text []byte, flags Flags) []byte {
+	filter := Printable
+	if flags.Has(Dictionary) {
+		filter = Dictionary
+	}
+	end := len(dst)
+	dst = slices.Grow(dst, len(text))[:end+len(text)]
+	for _, c := range text {
+		dst[end] = c
+		end += int(-uint64(keptBy[c]&filter) >> 63)
+	}
+	return dst[:end]
+}
+
+// appendFolded applies -f.
+func appendFolded(dst, text []byte) []byte {
+	for _, c := range text {
+		if c-'a' < 26 {
 			c -= 'a' - 'A'
 		}
 		dst = append(dst, c)

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -65,11 +66,24 @@ var specialKeys = map[string]string{"NaN": "\x00\x01", "-Infinity": "\x00\x02", 
 
 // Append appends the normalised key of one value.
 func (n *Normaliser) Append(dst []byte, flags Flags, text []byte) (_ []byte, err error) {
+	// The usual number skips the calls and tests below, which cost as much as reading it.
+	if flags&^(Reverse|SkipBlanks) == Numeric && n.Missing == nil && !n.DecimalComma {
+		if key, size, rest := shortNumber(text); size > 0 && len(rest) == 0 {
+			if flags.Has(Reverse) {
+				key = ^key
+			}
+			return binary.BigEndian.AppendUint64(dst, key)[:len(dst)+size], nil
+		}
+	}
+	if flags.Has(Dictionary | Printable) {
+		n.filtered = appendFiltered(n.filtered[:0], text, flags)
+		text, flags = n.filtered, flags&^(Dictionary|Printable)
+	}
 	if form, isText := flags.Form(); isText {
 		return form.AppendText(dst, text), nil
 	}
-	if flags.Has(Dictionary | Printable | FoldCase) {
-		n.filtered = appendFiltered(n.filtered[:0], text, flags)
+	if flags.Has(FoldCase) {
+		n.filtered = appendFolded(n.filtered[:0], text) // which may be in place
 		text = n.filtered
 	}
 	start := len(dst)
