@@ -19,8 +19,8 @@ var errStoppedReading = errors.New("the command has stopped reading")
 const (
 	// stopCheck is how often, in milliseconds, a wait checks whether the task has stopped.
 	stopCheck = 100
-	// longestNap is in milliseconds too.
-	longestNap = 4
+	// grep empties a full pipe in less than a millisecond, so naps start far shorter.
+	shortestNap, longestNap = 125 * time.Microsecond, 4 * time.Millisecond
 	// napsFrom is how many bytes must pass before the first nap, which spares a
 	// small task the delay.
 	napsFrom = 128 << 10
@@ -34,7 +34,7 @@ const (
 // poller would be woken all the same, so the pipe leaves the poller at that point.
 type pipe struct {
 	capacity int
-	nap      int // milliseconds
+	nap      time.Duration
 	burst    int // bytes moved since the last wait
 
 	mu     sync.Mutex // guards changes to fd and polled, and makes a write and its count one step
@@ -172,20 +172,20 @@ func (p *pipe) leavePoller() {
 	}
 }
 
-// napAndPoll lengthens naps while they find the pipe less than an eighth filled or
-// emptied, and shortens them well before they would hold the command up.
+// napAndPoll lengthens naps while they find the pipe less than three eighths filled
+// or emptied, and shortens them before they would hold the command up.
 func (p *pipe) napAndPoll(event int16) {
 	switch {
-	case p.burst > p.capacity/2:
-		p.nap /= 2
-	case p.burst < p.capacity/8:
-		p.nap = min(max(2*p.nap, 1), longestNap)
+	case p.burst > p.capacity/8*7:
+		p.nap = (p.nap / 2).Truncate(shortestNap)
+	case p.burst < p.capacity/8*3:
+		p.nap = min(max(2*p.nap, shortestNap), longestNap)
 	}
 	if p.nap > 0 {
 		// To Go, a goroutine that only naps in system calls has never stopped running.
 		// Its monitor would step in, and then wake some fifty times to watch.
 		runtime.Gosched()
-		p.fd.poll(0, p.nap) // only a hang-up ends this early
+		p.fd.nap(p.nap)
 	}
 	p.fd.poll(event, stopCheck)
 }

@@ -2,12 +2,16 @@ package proc
 
 import (
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 // WidenPipe returns what a pipe holds; macOS does not let that be changed.
 func WidenPipe(uintptr, int) int { return 64 << 10 }
+
+// nap returns at once: no pipe on macOS is wide enough for naps.
+func (descriptor) nap(time.Duration) {}
 
 // unreadRequest is FIONREAD, the ioctl that tells how much a pipe holds.
 const unreadRequest = 0x4004667f

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,6 +17,11 @@ func WidenPipe(fd uintptr, size int) int {
 	}
 	held, _ := unix.FcntlInt(fd, unix.F_GETPIPE_SZ, 0) // the user's quota is spent
 	return max(held, 0)
+}
+
+// nap waits for some time, or until the other end hangs up.
+func (d descriptor) nap(length time.Duration) {
+	_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(d)}}, new(unix.NsecToTimespec(int64(length))), nil) // an early end does no harm
 }
 
 // unreadRequest is the ioctl that tells how much a pipe holds.
