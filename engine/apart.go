@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 
+	"linemill/engine/output"
 	"linemill/engine/table"
 	"linemill/sortx"
 	"linemill/spill"
@@ -18,10 +19,10 @@ import (
 type Findings struct {
 	// Tasks is 0 if the share had no split, and then nothing else is set.
 	Tasks int
-	// These are as in a [MapOutput]:
-	Starts             []table.Start // of the first tasks that wrote anything
-	Projected, Columns table.Coverage
-	UnreadBy           string
+	// These are as in a [mapOutput]:
+	Starts                     []table.Start // of the first tasks that wrote anything
+	InputColumns, StageColumns table.Coverage
+	UnreadBy                   string
 }
 
 // Header returns the one that the share's mapper wrote, or nil.
@@ -32,55 +33,45 @@ func (f *Findings) Header() []byte {
 	return f.Starts[0].Header()
 }
 
-var errNotApart = errors.New("a job can run apart only with one input, no ranges of keys and no skipped records")
-
-func startApart(job Job) (*execution, error) {
-	plan, err := NewPlan(job)
-	if err != nil {
-		return nil, err
+// startApart refuses what only one process can do.
+func startApart(plan *Plan, target output.Target) (*execution, error) {
+	job, partitioning := &plan.job, plan.decisions.Partitioning
+	e, err := start(plan, target)
+	if len(job.Stages) > 1 || len(job.First().Inputs) > 1 || job.First().IsSorted || job.SkipBadRecords > 0 ||
+		partitioning == ByCountedRanges || partitioning == BySampledRanges {
+		err = errors.New("a job can run apart only with one stage, one input, no ranges of keys and no skipped records")
 	}
-	usesRanges := plan.decisions.Partitioning == ByCountedRanges || plan.decisions.Partitioning == BySampledRanges
-	if len(job.Inputs) > 1 || usesRanges || job.IsSorted || job.SkipBadRecords > 0 {
-		return nil, errNotApart
-	}
-	run, err := start(plan)
-	if err != nil {
-		run.close()
-		return nil, err
-	}
-	return run, nil
+	return e, err
 }
 
 // MapShare runs the map tasks of a job whose source is a share of the input, and hands
-// their items to send, in order. With no reducers, the tasks write the job's output instead.
-func MapShare(ctx context.Context, job Job, send func(partition int, it *sortx.Item) error) (*Result, Findings, error) {
-	run, err := startApart(job)
+// their items to send, in order. With no reducers, the tasks write to the target instead.
+func (p *Plan) MapShare(ctx context.Context, target output.Target, send func(partition int, it *sortx.Item) error) (*Result, Findings, error) {
+	e, err := startApart(p, target)
+	defer e.close()
 	if err != nil {
 		return nil, Findings{}, err
 	}
-	defer run.close()
-	outputs, err := run.mapTasks(ctx, everyTask)
-	if err == nil && job.Reducers > 0 {
-		err = run.sendItems(ctx, inTaskOrder(outputs.runs.byTask), send)
+	outputs, err := e.mapTasks(ctx)
+	if err == nil && p.decisions.Partitioning != Unshuffled {
+		err = e.sendItems(ctx, inTaskOrder(outputs.runs.byTask), send)
 	}
 	if err != nil {
 		return nil, Findings{}, err
 	}
-	findings := Findings{Tasks: outputs.tasks, Projected: outputs.projected[0], Columns: outputs.all.Columns, UnreadBy: outputs.all.UnreadBy}
-	findings.Starts = outputs.firstStarts
-	result, err := run.publish(ctx, &outputs.all)
-	return result, findings, err
+	result, err := e.publish(ctx, nil)
+	return result, Findings{outputs.tasks, outputs.firstStarts, outputs.inputColumns[0], outputs.all.StageColumns, outputs.all.UnreadBy}, err
 }
 
-func (run *execution) sendItems(ctx context.Context, runs []*spill.Run, send func(int, *sortx.Item) error) error {
-	order, memory := run.plan.finalSort().order, run.plan.budget.merge(run.store.Kept())
-	shuffle, err := run.store.Gather(ctx, runs, run.plan.budget.Workers, memory)
+func (e *execution) sendItems(ctx context.Context, runs []*spill.Run, send func(int, *sortx.Item) error) error {
+	memory := e.plan.budget.merge(e.store.Kept())
+	shuffle, err := e.store.Gather(ctx, runs, e.plan.budget.Workers, memory)
 	if err != nil {
 		return err
 	}
 	fold := func(in *sortx.Merger, _ *spill.Output) error {
 		for it := in.Next(); it != nil; it = in.Next() {
-			if err := send(order.Partition(it), it); err != nil {
+			if err := send(e.store.Order.Partition(it), it); err != nil {
 				return err
 			}
 		}
@@ -97,13 +88,13 @@ func (p *Plan) Judge(shares []Findings) error {
 	return err
 }
 
-func (p *Plan) gatherFindings(shares []Findings) (*MapOutput, error) {
+func (p *Plan) gatherFindings(shares []Findings) (*mapOutput, error) {
 	outputs := newMapOutputs(p, nil, nil) // findings have no runs and no skipped records
 	for i, share := range shares {
 		if share.Tasks == 0 {
 			continue
 		}
-		mapped := &MapOutput{Projected: share.Projected, Columns: share.Columns, UnreadBy: share.UnreadBy}
+		mapped := &mapOutput{InputColumns: share.InputColumns, StageColumns: share.StageColumns, UnreadBy: share.UnreadBy}
 		if err := outputs.add(Task{Phase: Mapping, Number: i}, mapped); err != nil {
 			return nil, err
 		}
@@ -117,23 +108,28 @@ func (p *Plan) gatherFindings(shares []Findings) (*MapOutput, error) {
 }
 
 // ReducePartition judges the findings of all shares, and runs one reduce task on the items
-// that [MapShare] has sent it. Those with equal keys must come in input order. The task
+// that [Plan.MapShare] has sent it. Those with equal keys must come in input order. The task
 // writes the first and only part of the job's output, and the job's source is not read.
 func ReducePartition(ctx context.Context, job Job, partition int, shares []Findings, items *sortx.Sequence) (*Result, error) {
-	run, err := startApart(job)
+	job.Only = &Task{Phase: Reducing, Number: partition}
+	plan, err := NewPlan(job)
 	if err != nil {
 		return nil, err
 	}
-	defer run.close()
-	mapped, err := run.plan.gatherFindings(shares)
+	e, err := startApart(plan, job.Output)
+	defer e.close()
 	if err != nil {
 		return nil, err
 	}
-	if mapped.runs, err = run.store.Receive(items); err != nil {
+	mapped, err := plan.gatherFindings(shares)
+	if err == nil {
+		mapped.runs, err = e.store.Receive(items)
+	}
+	if err == nil {
+		err = e.reducePhase(ctx, 0, mapped)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := run.reducePhase(ctx, mapped, selection(partition)); err != nil {
-		return nil, err
-	}
-	return run.publish(ctx, mapped)
+	return e.publish(ctx, nil)
 }

@@ -12,6 +12,79 @@ import (
 	"linemill/engine/proc"
 )
 
+// An Attempt is one try at a task. Nothing of it counts until it has succeeded.
+type Attempt struct {
+	Plan *Plan
+	Task Task
+	// Role is that of the step which is running.
+	Role   Role
+	Counts Counts
+
+	events      *emitter
+	supervisor  *proc.Supervisor
+	cached      *cachedTask // nil in a job without a cache
+	environment Environment
+}
+
+func (e *execution) newAttempt(task Task, role Role, cached *cachedTask) *Attempt {
+	return &Attempt{Plan: e.plan, Task: task, Role: role, events: e.events, supervisor: e.supervisor, cached: cached}
+}
+
+// Tell hands an event to the job's observer.
+func (a *Attempt) Tell(event Event) { a.events.emit(event) }
+
+// Run runs a command in the attempt's environment.
+func (a *Attempt) Run(ctx context.Context, command proc.Task) (proc.Outcome, error) {
+	command.Env, command.Timeout, command.PipeSize = a.environment.Env, a.Plan.job.Timeout, a.Plan.budget.Pipe
+	if a.cached == nil {
+		return a.supervisor.Run(ctx, command)
+	}
+	command.ForkExec = a.cached.ForkExec
+	outcome, err := a.supervisor.Run(ctx, command)
+	return outcome, cmp.Or(a.cached.Disturbance(), err)
+}
+
+func (a *Attempt) begin() (err error) {
+	a.Tell(TaskStarted{a.Task})
+	if setup := a.Plan.job.Setup; setup != nil {
+		a.environment, err = setup(a.Task)
+	}
+	return err
+}
+
+// end is given the result of the attempt's work, and returns nil if the task is done.
+// A failure must then be reported.
+func (a *Attempt) end(err error) *TaskError {
+	if end := a.environment.End; end != nil {
+		err = cmp.Or(err, end(err == nil))
+	}
+	if err == nil {
+		a.Tell(TaskEnded{Task: a.Task, Counts: a.Counts})
+		return nil
+	}
+	failure := &TaskError{Task: a.Task, Err: err}
+	if _, isCommands := errors.AsType[*proc.Failure](err); isCommands {
+		failure.Step = a.Role
+	}
+	return failure
+}
+
+// report returns the error that ends the job, or nil if the task is to be tried again.
+func (a *Attempt) report(ctx context.Context, failure *TaskError, isRetried bool) error {
+	if ctx.Err() != nil { // the failure is another task's
+		a.Tell(TaskEnded{Task: a.Task, Counts: a.Counts, Err: context.Canceled})
+		return context.Cause(ctx)
+	}
+	if a.Task.Split != nil && failure.Step != "" {
+		failure.Place = a.Task.Split.Place()
+	}
+	a.Tell(TaskEnded{Task: a.Task, Counts: a.Counts, Err: failure, Retried: isRetried})
+	if isRetried {
+		return nil
+	}
+	return failure
+}
+
 // A Role is what a command does in its job.
 type Role string
 
@@ -62,62 +135,16 @@ func (e *TaskError) Error() string {
 
 func (e *TaskError) Unwrap() error { return e.Err }
 
-// A taskRunner is what every task needs: the plan, an observer, and a way to run commands.
-type taskRunner struct {
-	plan       *Plan
-	events     *emitter
-	supervisor *proc.Supervisor
-	keeping    *keeping // nil unless the runner is one task's, whose result is to be kept
-}
+// A NoTaskError reports that a job does not have the task that [Job.Only] names.
+type NoTaskError struct{ Task Task }
 
-// An attempt is one try at a task. Nothing of it counts until it has succeeded.
-type attempt struct {
-	taskRunner
-	task       Task
-	env        []string
-	counts     Counts
-	failedStep Role // the command that failed, if one did
-}
+func (e *NoTaskError) Error() string { return fmt.Sprintf("the job has no %v", e.Task) }
 
-// run makes attempts at a task until one succeeds, or retry says that a failure ends
-// the job. It returns the counts of the attempt that succeeded.
-func (r taskRunner) run(ctx context.Context, task Task, work func(*attempt) error, retry func(*TaskError) bool) (Counts, error) {
-	for ; ; task.Attempt++ {
-		r.events.emit(TaskStarted{task})
-		a, err := r.attemptOnce(task, work)
-		if err == nil {
-			r.events.emit(TaskEnded{Task: task, Counts: a.counts})
-			return a.counts, nil
-		}
-		if ctx.Err() != nil { // the failure is another task's
-			r.events.emit(TaskEnded{Task: task, Counts: a.counts, Err: context.Canceled})
-			return Counts{}, context.Cause(ctx)
-		}
-		failure := &TaskError{Task: task, Step: a.failedStep, Err: err}
-		if task.Split != nil && a.failedStep != "" {
-			failure.Place = task.Split.Place()
-		}
-		retried := errors.Is(err, ErrDisturbed) || retry(failure)
-		r.events.emit(TaskEnded{Task: task, Counts: a.counts, Err: failure, Retried: retried})
-		if !retried {
-			return Counts{}, failure
-		}
-	}
-}
+// An UnreadInputError reports a map command that wrote output without reading any of
+// its split, in a job of several tasks. Each task would repeat that output.
+type UnreadInputError struct{ Command string }
 
-// attemptOnce does work between the job's Setup and its End.
-func (r taskRunner) attemptOnce(task Task, work func(*attempt) error) (a *attempt, err error) {
-	a = &attempt{taskRunner: r, task: task}
-	var setup Attempt
-	if r.plan.job.Setup != nil {
-		if setup, err = r.plan.job.Setup(task); err != nil {
-			return a, err
-		}
-	}
-	a.env = setup.Env
-	err = work(a)
-	if setup.End != nil {
-		err = cmp.Or(err, setup.End(err == nil))
-	}
-	return a, err
+func (e *UnreadInputError) Error() string {
+	return fmt.Sprintf("the mapper `%s` wrote output without reading any of its input; "+
+		"it runs once for each split, so its answer would be multiplied", e.Command)
 }

@@ -61,10 +61,10 @@ const (
 
 	// A worker holds three pipes, its input, its output, a file that is read ahead,
 	// and some temporary files;
-	// and for each stage of a command, a pipe and the process.
-	workerDescriptors = 16
-	stageDescriptors  = 2
-	otherDescriptors  = 16
+	// and for each process of a command's pipeline, a pipe and the process itself.
+	workerDescriptors  = 16
+	processDescriptors = 2
+	otherDescriptors   = 16
 
 	// Buffers are reserved at their greatest size, so a job takes up to four times its
 	// memory in address space, and each worker some more. The rest of the room is for
@@ -115,7 +115,7 @@ func (r Room) Memory() int { return max(r.Bytes/roomPerMemory, MinMemory) }
 
 // FileListMemory returns what the list of a job's files takes.
 func (job *Job) FileListMemory() (size int) {
-	for _, in := range job.Inputs {
+	for _, in := range job.First().Inputs {
 		for _, f := range in.Source.Files {
 			size += f.Footprint()
 		}
@@ -123,7 +123,8 @@ func (job *Job) FileListMemory() (size int) {
 	return size
 }
 
-func newBudget(job *Job, decisions Decisions, room Room) (Budget, error) {
+func newBudget(plan *Plan, room Room) (Budget, error) {
+	job := &plan.job
 	if room.Bytes < leastRoom {
 		return Budget{}, &RoomError{room}
 	}
@@ -138,8 +139,8 @@ func newBudget(job *Job, decisions Decisions, room Room) (Budget, error) {
 	}
 	b.FileList = min(2*list, b.Memory/4*3)
 	decoder := workerDecoder(job.Files())
-	b.fitWorkers(job, room, decoder)
-	b.shareOut(job, decisions, decoder)
+	b.fitWorkers(plan, room, decoder)
+	b.shareOut(job, plan.decisions, decoder)
 	return b, nil
 }
 
@@ -156,10 +157,10 @@ func workerDecoder(files []input.File) (size int) {
 }
 
 // fitWorkers shrinks their number to the memory, the address space and the descriptors.
-func (b *Budget) fitWorkers(job *Job, room Room, decoder int) {
+func (b *Budget) fitWorkers(plan *Plan, room Room, decoder int) {
 	descriptors := ulimit(syscall.RLIMIT_NOFILE) - otherDescriptors
-	perWorker := workerDescriptors + stageDescriptors*job.mostStages()
-	if job.Keeper != nil { // it holds a result, and may watch each stage
+	perWorker := workerDescriptors + processDescriptors*plan.mostProcesses()
+	if plan.job.Cache != nil { // it holds a result, and may watch each process
 		perWorker += perWorker / 2
 	}
 	// It is rounded, or a short list of files would cost 256 MiB its sixteenth worker.
@@ -216,17 +217,29 @@ func (b Budget) merge(kept int) int {
 	return b.Memory - b.FileList - b.Streams - b.Memory/spill.IndexShare - b.Output - kept
 }
 
-// mostStages returns the length of the job's longest pipeline.
-func (job *Job) mostStages() int {
-	most := job.Reduce.Command.Stages()
-	for _, in := range job.Inputs {
-		most = max(most, in.Map.Command.Stages())
+// aggregator returns the memory of a map task's aggregator.
+func (b Budget) aggregator(decisions Decisions) int {
+	if decisions.SortsTwice { // the other half holds the runs between the sorts
+		return b.Combiner / 2
 	}
-	if job.Combine != nil {
-		most = max(most, job.Combine.Command.Stages())
-	}
-	if job.Partitioner != nil {
-		most = max(most, job.Partitioner.Command.Stages())
+	return b.Combiner
+}
+
+// nextSort shares out the memory of a sort that a stage's merge feeds: so much for each
+// worker's sorter, and so much for runs.
+func (b Budget) nextSort(memory int) (sorter, keep int) {
+	free := memory - memory/spill.IndexShare
+	sorting := min(free*3/4, max(free/4, b.Workers*ampleMemory))
+	return sorting / b.Workers, free - sorting
+}
+
+// mostProcesses returns the length of the job's longest pipeline.
+func (p *Plan) mostProcesses() int {
+	most := p.job.First().MapCommand().Stages()
+	for _, stage := range p.stages {
+		for _, sort := range stage.sorts {
+			most = max(most, sort.traits.Command.Stages())
+		}
 	}
 	return most
 }

@@ -1,10 +1,7 @@
 package engine
 
 import (
-	"bytes"
 	"fmt"
-	"strconv"
-	"strings"
 )
 
 const (
@@ -27,7 +24,7 @@ type Flow struct {
 	MapOutput                   int64
 	CombineInput, CombineOutput int64
 	ReduceInput                 int64
-	ReduceGroups                int64 // if the reducer's Fold counts them
+	ReduceGroups                int64 // if the reducer's fold counts them
 	Output, OutputBytes         int64 // before any compression
 	Skipped                     int64
 	Filtered                    int64 // of MapInput, by an input's Filter
@@ -57,14 +54,15 @@ var errTooManyCounters = fmt.Errorf("more than the limit of %d distinct counters
 func (c *Counts) add(more *Counts) error {
 	c.Flow = c.Plus(more.Flow)
 	for counter, n := range more.User {
-		if err := c.addTo(counter, n); err != nil {
+		if err := c.AddTo(counter, n); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Counts) addTo(counter Counter, n int64) error {
+// AddTo adds to a user's counter.
+func (c *Counts) AddTo(counter Counter, n int64) error {
 	if c.User == nil {
 		c.User = map[Counter]int64{}
 	}
@@ -80,14 +78,4 @@ func (c *Counts) addTo(counter Counter, n int64) error {
 		c.User[counter] = after
 		return nil
 	}
-}
-
-// parseCounter reads a counter's line of stderr, after its prefix: GROUP,NAME,N.
-func parseCounter(text []byte) (_ Counter, n int64, ok bool) {
-	parts := strings.Split(string(bytes.TrimSpace(text)), ",")
-	if len(parts) != 3 {
-		return Counter{}, 0, false
-	}
-	n, err := strconv.ParseInt(parts[2], 10, 64)
-	return Counter{parts[0], parts[1]}, n, err == nil
 }

@@ -1,19 +1,18 @@
 // Package engine runs a MapReduce job on all cores of one machine.
 //
-// Describe the job in a [Job], and call [Run]. The commands run, sort, join, dedup and
-// streaming are ways to write one; the engine knows none of them.
+// A [Job] is one or more stages. The commands run, sort, join, dedup, shuffle and streaming
+// are ways to write one, and the engine knows none of them.
 //
-//	Job → Plan → map tasks → map output → merge → reduce tasks → parts
+//	source ─split─▶ Mapper ─▶ sorter ─merge─▶ Reducer ─▶ target, or the next stage's sorter
 //
-// If Run returns no error, the output is whole and right, and is the same bytes
-// under any [Tuning]. Either way, no process or temporary file is left.
-// docs/architecture.md follows one record through all of it.
+// If [Run] returns no error, the output is whole and right. Either way, no process or
+// temporary file is left. docs/architecture.md follows one record through all of it.
+// A Go program that wants to run a job of its own needs only package mapreduce.
 package engine
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	"linemill/engine/input"
@@ -28,129 +27,77 @@ type Result struct {
 	MapTasks int
 }
 
-// Run runs a job, and publishes its output.
+// Run plans a job, runs it, and publishes its output.
 func Run(ctx context.Context, job Job) (*Result, error) {
 	plan, err := NewPlan(job)
 	if err != nil {
 		return nil, err
 	}
-	run, err := start(plan)
-	defer run.close()
+	e, err := start(plan, job.Output)
+	defer e.close()
 	if err != nil {
 		return nil, err
 	}
-	if job.IsSorted {
-		return run.mergeSortedFiles(ctx)
+	if job.First().IsSorted {
+		return e.mergeSortedFiles(ctx)
 	}
-	mapped, err := run.mapPhase(ctx, everyTask)
+	sorted, err := e.mapPhase(ctx)
+	for i := 0; err == nil && i < len(plan.stages) && plan.stages[i].Reducers > 0; i++ {
+		err = e.reducePhase(ctx, i, sorted)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if job.Reducers > 0 { // else the map tasks have written the output
-		if err := run.reducePhase(ctx, mapped, everyTask); err != nil {
-			return nil, err
-		}
-	}
-	return run.publish(ctx, mapped)
+	return e.publish(ctx, sorted.logged)
 }
 
-// RunTask runs one task of a job, as the first and only part of the job's output. For
-// a reduce task all map tasks run first. What a map task leaves for the shuffle is
-// written through the job's reduce step, all partitions in order.
-func RunTask(ctx context.Context, job Job, phase Phase, number int) (*Result, error) {
-	plan, err := NewPlan(job)
-	if err != nil {
-		return nil, err
-	}
-	run, err := start(plan)
-	defer run.close()
-	if err != nil {
-		return nil, err
-	}
-	maps, reduces := everyTask, selection(number)
-	if phase == Mapping {
-		maps, reduces = selection(number), everyTask
-	}
-	mapped, err := run.mapPhase(ctx, maps)
-	if err == nil && job.Reducers > 0 {
-		err = run.reducePhase(ctx, mapped, reduces)
-	} else if err == nil && phase == Reducing {
-		err = &NoTaskError{Task{Phase: phase, Number: number}}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return run.publish(ctx, mapped)
-}
-
-// A NoTaskError reports that a job does not have the task that [RunTask] was to run.
-type NoTaskError struct{ Task Task }
-
-func (e *NoTaskError) Error() string { return fmt.Sprintf("the job has no %v", e.Task) }
-
-// A selection is the one task of a phase that is to run, or everyTask.
-type selection int
-
-const everyTask selection = -1
-
-func (s selection) has(task int) bool { return s == everyTask || int(s) == task }
-
-// partOf returns the number of the part that a task writes.
-func (s selection) partOf(task int) int {
-	if s == everyTask {
-		return task
-	}
-	return 0
-}
-
-// An execution is a plan in progress. Only the phases see it; a task is given just
-// the pieces that it uses.
+// An execution is a plan in progress.
 type execution struct {
-	runner  taskRunner
-	plan    *Plan
-	store   *spill.Store // holds the map output
-	skipLog *skipLog
-	output  output.Target
-	writers int // parts that the output takes at once
+	plan       *Plan
+	job        *Job
+	events     *emitter
+	supervisor *proc.Supervisor
+	store      *spill.Store // holds the runs that the next reduce phase reads
+	skipLog    *skipLog
+	output     output.Target
+	writers    int // parts that the output takes at once
 
 	result       Result
 	merged       atomic.Pointer[func() int64] // counts the records that reducers have been fed
 	stopProgress func()
 }
 
-func start(plan *Plan) (*execution, error) {
-	job, budget := &plan.job, plan.budget
-	run := &execution{
-		runner: taskRunner{plan: plan, events: newEmitter(job.Observe), supervisor: cmp.Or(job.Supervisor, new(proc.Supervisor))},
-		plan:   plan, store: plan.newStore(plan.finalSort(), budget.Workers, budget.Memory, budget.Keep), output: job.Output, stopProgress: func() {},
+// start claims the output. The execution must be closed, even after an error.
+func start(plan *Plan, target output.Target) (*execution, error) {
+	job, budget, last := &plan.job, plan.budget, &plan.stages[len(plan.stages)-1]
+	e := &execution{
+		plan: plan, job: job, events: newEmitter(job.Observe), supervisor: cmp.Or(job.Supervisor, new(proc.Supervisor)),
+		store:   plan.newStore(plan.stages[0].finalSort(), budget.Workers, budget.Memory, budget.Keep),
 		skipLog: &skipLog{spool: spill.Spool{Disk: job.Disk, Memory: smallSpool}},
+		output:  target, stopProgress: func() {},
 	}
 	if err := plan.checkCommands(); err != nil {
-		return run, err
+		return e, err
 	}
 	resources := output.Resources{Workers: budget.Workers, Writers: budget.Workers, Memory: budget.Output, Disk: job.Disk}
 	if plan.decisions.OnePart {
-		run.output = output.InOnePart(job.Output, job.Format.Terminator())
-	} else if job.Reducers > 0 {
-		resources.Writers = min(budget.Workers, job.Reducers)
+		e.output = output.InOnePart(target, job.Format.Terminator())
+	} else if last.Reducers > 0 {
+		resources.Writers = min(budget.Workers, last.Reducers)
 	}
 	var err error
-	if run.writers, err = run.output.Open(resources); err != nil {
-		return run, err
+	if e.writers, err = e.output.Open(resources); err != nil {
+		return e, err
 	}
-	run.runner.events.emit(JobStarted{plan})
-	run.stopProgress = run.runner.events.emitProgress(run.progress)
-	return run, nil
+	e.events.emit(JobStarted{plan})
+	e.stopProgress = e.events.emitProgress(e.progress)
+	return e, nil
 }
 
-func (p *Plan) newStore(sort *sortPlan, workers, memory, keep int) *spill.Store {
-	return spill.NewStore(spill.Config{Order: sort.order, Disk: p.job.Disk, Codec: p.job.SpillCodec, Memory: memory, Keep: keep, Workers: workers})
-}
-
-func (run *execution) progress() (progress Progress) {
-	progress.InputBytes = -run.runner.supervisor.Unread()
+func (e *execution) progress() (progress Progress) {
+	progress.InputBytes = -e.supervisor.Unread()
 	isKnown := true
-	for _, in := range run.plan.job.Inputs {
+	for _, in := range e.job.First().Inputs {
 		size := in.Source.TextSize()
 		progress.InputBytes, progress.InputSize = progress.InputBytes+in.Source.Progress(), progress.InputSize+size
 		isKnown = isKnown && size != input.UnknownSize
@@ -158,33 +105,34 @@ func (run *execution) progress() (progress Progress) {
 	if progress.InputBytes = max(progress.InputBytes, 0); !isKnown {
 		progress.InputSize = input.UnknownSize
 	}
-	if merged := run.merged.Load(); merged != nil {
+	if merged := e.merged.Load(); merged != nil {
 		progress.MergedRecords = (*merged)()
 	}
 	return progress
 }
 
-func (run *execution) publish(ctx context.Context, mapped *MapOutput) (*Result, error) {
-	run.runner.events.emit(PhaseStarted{Publishing})
-	run.store.Close()
-	if onSkipped := run.plan.job.OnSkipped; run.result.Skipped > 0 && onSkipped != nil {
-		if err := onSkipped(Skipped{int(run.result.Skipped), run.skipLog, mapped.logged}); err != nil {
+// publish is given where the skipped records lie in the log.
+func (e *execution) publish(ctx context.Context, skipped []spill.Extent) (*Result, error) {
+	e.events.emit(PhaseStarted{Publishing})
+	e.store.Close()
+	if e.job.OnSkipped != nil {
+		if err := e.job.OnSkipped(Skipped{int(e.result.Skipped), e.skipLog, skipped}); err != nil {
 			return nil, err
 		}
 	}
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	if err := run.output.Publish(run.result.MapInput - run.result.Skipped); err != nil {
+	if err := e.output.Publish(e.result.MapInput - e.result.Skipped); err != nil {
 		return nil, err
 	}
-	return &run.result, nil
+	return &e.result, nil
 }
 
-func (run *execution) close() {
-	run.stopProgress()
-	run.output.Discard()
-	run.store.Close()
-	run.skipLog.free()
-	run.runner.supervisor.Close()
+func (e *execution) close() {
+	e.stopProgress()
+	e.output.Discard()
+	e.store.Close()
+	e.skipLog.free()
+	e.supervisor.Close()
 }

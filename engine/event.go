@@ -20,7 +20,12 @@ const (
 
 func (p Phase) String() string { return [...]string{"map", "shuffle", "reduce", "publish"}[p] }
 
-func (t Task) String() string { return fmt.Sprintf("%v task %d", t.Phase, t.Number) }
+func (t Task) String() string {
+	if t.Stage > 0 {
+		return fmt.Sprintf("%v task %d of stage %d", t.Phase, t.Number, t.Stage+1)
+	}
+	return fmt.Sprintf("%v task %d", t.Phase, t.Number)
+}
 
 // An Event is one of the types below. The engine prints nothing: progress, logs
 // and reports are all readers of these. Bytes in an event are valid only during
@@ -44,7 +49,7 @@ type TaskEnded struct {
 	Task   Task
 	Counts Counts
 	Err    error
-	// Reused says that the task did not run, since the job's Keeper had its output.
+	// Reused says that the task did not run, since the job's cache had its output.
 	Reused bool
 	// Retried says that Err is not the end of the job.
 	Retried bool
@@ -73,7 +78,7 @@ type RunWritten struct {
 	Task                  Task // the worker's latest
 	Records, Items, Bytes int64
 	Spilled               bool
-	// Final is unset for a run that a combiner or partitioner has yet to read.
+	// Final is unset for a run that a combiner, a partitioner or a later stage is to read.
 	Final bool
 	// Pooled says that the run may hold records of the worker's earlier tasks too.
 	Pooled bool

@@ -15,6 +15,7 @@ import (
 
 	"linemill/codec"
 	"linemill/engine"
+	"linemill/engine/command"
 	"linemill/engine/output"
 	"linemill/engine/proc"
 	"linemill/spill"
@@ -121,7 +122,7 @@ func TestEachFileOperationFailsInTurn(t *testing.T) {
 			disk := &faultyDisk{Dir: spill.Dir(temp), Target: &output.Dir{Path: filepath.Join(parent, "out")}}
 			disk.left.Store(n)
 			job := s.job(sourceOf(t, s.files, func() codec.Codec { return codec.Gzip }, 300))
-			job.Output, job.Tuning, job.Inputs[0].Map.Attempts = disk, engine.Tuning{Workers: 2, Memory: 3 << 10, Disk: disk}, 2
+			job.Output, job.Tuning, job.MapAttempts = disk, engine.Tuning{Workers: 2, Memory: 3 << 10, Disk: disk}, 2
 
 			_, err := engine.Run(context.Background(), job)
 			left, _ := filepath.Glob(filepath.Join(parent, "*"))
@@ -155,18 +156,18 @@ func TestNothingOfAKilledAttemptReachesTheOutput(t *testing.T) {
 	for seed := range uint64(9) {
 		s := story{files: numberedFile(2000), mapper: "cat", reducers: int(seed % 3)}
 		job, killed := s.job(sourceOf(t, s.files, func() codec.Codec { return []codec.Codec{codec.None, codec.Gzip}[seed%2] }, 5000)), atomic.Int64{}
-		job.Inputs[0].Map = engine.Step{Command: proc.Shell(mortal), Attempts: 4}
+		job.First().Inputs[0].Mapper, job.MapAttempts, job.ReduceAttempts = command.Mapper{Command: proc.Shell(mortal)}, 4, 4
 		if s.reducers > 0 {
-			job.Reduce = job.Inputs[0].Map
+			job.First().Reducer = command.Reducer{Command: proc.Shell(mortal)}
 		}
 		job.Tuning = engine.Tuning{Workers: 3, Memory: 16 << 10, Disk: spill.Dir(t.TempDir())}
-		job.Setup = func(task engine.Task) (engine.Attempt, error) {
+		job.Setup = func(task engine.Task) (engine.Environment, error) {
 			r := rand.New(rand.NewPCG(seed, uint64(task.Phase)<<32|uint64(task.Number)<<8|uint64(task.Attempt)))
 			if task.Attempt == 3 || r.IntN(5) < 2 {
-				return engine.Attempt{}, nil
+				return engine.Environment{}, nil
 			}
 			killed.Add(1)
-			return engine.Attempt{Env: []string{fmt.Sprint("DIE_AFTER=", r.IntN(6000))}}, nil
+			return engine.Environment{Env: []string{fmt.Sprint("DIE_AFTER=", r.IntN(6000))}}, nil
 		}
 		var stdout strings.Builder
 		job.Output = &output.Stream{To: &stdout}

@@ -17,22 +17,22 @@ type mapOutputs struct {
 	skipLog *skipLog
 
 	mu    sync.Mutex
-	all   MapOutput // but for what must be put in input order:
+	all   mapOutput // but for what must be put in input order:
 	tasks int
 
-	projected   []table.Coverage       // by input
-	skipped     map[int][]spill.Extent // by task
-	firstStarts []table.Start
-	starts      *table.Starts // nil unless the mappers write a table
+	inputColumns []table.Coverage       // by input
+	skipped      map[int][]spill.Extent // by task
+	firstStarts  []table.Start
+	starts       *table.Starts // nil unless the mappers write a table
 }
 
 func newMapOutputs(plan *Plan, store *spill.Store, log *skipLog) *mapOutputs {
 	var starts *table.Starts
-	if t := plan.job.Inputs[0].Table; t != nil {
+	if t := plan.job.First().Inputs[0].Mapper.Traits().Table; t != nil {
 		starts = t.NewStarts()
 	}
 	return &mapOutputs{
-		plan: plan, projected: make([]table.Coverage, len(plan.job.Inputs)),
+		plan: plan, inputColumns: make([]table.Coverage, len(plan.job.First().Inputs)),
 		runs: newTaskRuns(store, plan.budget), skipLog: log, skipped: map[int][]spill.Extent{}, starts: starts,
 	}
 }
@@ -45,13 +45,13 @@ func (o *mapOutputs) maySkip() int {
 }
 
 // add takes a task's output but for its runs, and refuses what is wrong only beside that of other tasks.
-func (o *mapOutputs) add(task Task, mapped *MapOutput) error {
+func (o *mapOutputs) add(task Task, mapped *mapOutput) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	in, all := &o.plan.job.Inputs[task.Input], &o.all
+	all := &o.all
 	o.tasks++
-	o.projected[task.Input].Add(mapped.Projected)
-	all.Columns.Add(mapped.Columns)
+	o.inputColumns[task.Input].Add(mapped.InputColumns)
+	all.StageColumns.Add(mapped.StageColumns)
 	all.Sample.add(&mapped.Sample)
 	if err := all.Counts.add(&mapped.Counts); err != nil {
 		return &TaskError{Task: task, Err: err}
@@ -72,7 +72,7 @@ func (o *mapOutputs) add(task Task, mapped *MapOutput) error {
 	if all.UnreadBy != "" && o.tasks > 1 {
 		return &UnreadInputError{all.UnreadBy}
 	}
-	if in.Table == nil {
+	if o.starts == nil {
 		return nil
 	}
 	if mapped.Start.Kind != table.NoOutput && len(o.firstStarts) < 2 {
@@ -82,26 +82,26 @@ func (o *mapOutputs) add(task Task, mapped *MapOutput) error {
 }
 
 // finish returns the output of all tasks, in input order.
-func (o *mapOutputs) finish() (*MapOutput, error) {
+func (o *mapOutputs) finish() (*mapOutput, error) {
 	all := &o.all
 	all.runs, all.logged = inTaskOrder(o.runs.byTask), inTaskOrder(o.skipped)
 	if err := o.settleHeader(); err != nil {
 		return nil, err
 	}
-	for i, in := range o.plan.job.Inputs {
-		if in.Map.Project == nil {
+	for i, in := range o.plan.job.First().Inputs {
+		if in.Columns == nil {
 			continue
 		}
-		err := in.Map.Project.Columns().CheckFound(o.projected[i])
-		if err != nil && len(o.plan.job.Inputs) > 1 {
+		err := in.Columns.CheckFound(o.inputColumns[i])
+		if err != nil && len(o.plan.job.First().Inputs) > 1 {
 			err = fmt.Errorf("input %d: %w", i+1, err)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	if columns := o.plan.job.Columns; columns != nil {
-		return all, columns.CheckFound(all.Columns)
+	if columns := o.plan.job.First().Columns; columns != nil {
+		return all, columns.CheckFound(all.StageColumns)
 	}
 	return all, nil
 }
@@ -114,7 +114,7 @@ func (o *mapOutputs) settleHeader() error {
 	header, names, err := o.starts.Finish()
 	if job.HeaderFor != nil {
 		o.all.header = job.HeaderFor(names)
-	} else if !job.Inputs[0].DropsHeader {
+	} else {
 		o.all.header = header
 	}
 	return err

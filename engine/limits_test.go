@@ -6,6 +6,8 @@ import (
 	"syscall"
 	"testing"
 	"testing/fstest"
+
+	"linemill/engine/input"
 )
 
 func TestTheTightestLimitSetsTheRoom(t *testing.T) {
@@ -34,12 +36,12 @@ func TestTheTightestLimitSetsTheRoom(t *testing.T) {
 }
 
 func TestABudgetFitsTheRoomOrNamesTheLimit(t *testing.T) {
-	job := &Job{Tuning: Tuning{Workers: 16, Memory: 8 << 30}}
-	b, err := newBudget(job, Decisions{}, Room{512 << 20, DataLimit})
+	plan := &Plan{job: Job{Stages: []Stage{{Inputs: []Input{{Source: new(input.Source)}}}}, Tuning: Tuning{Workers: 16, Memory: 8 << 30}}}
+	b, err := newBudget(plan, Room{512 << 20, DataLimit})
 	if err != nil || b.Memory != 64<<20 || b.Workers != 4 {
 		t.Errorf("got %+v, %v", b, err)
 	}
-	_, err = newBudget(job, Decisions{}, Room{10 << 20, StrictOvercommit})
+	_, err = newBudget(plan, Room{10 << 20, StrictOvercommit})
 	if tooLow, ok := errors.AsType[*RoomError](err); !ok || tooLow.Limit != StrictOvercommit {
 		t.Errorf("got %v", err)
 	}

@@ -1,7 +1,6 @@
 package engine
 
-// This file is the map phase: it hands splits to workers, and gathers what their
-// tasks leave.
+// This file is the map phase: it hands splits to workers, and gathers what their tasks leave.
 
 import (
 	"cmp"
@@ -14,37 +13,39 @@ import (
 )
 
 // mapPhase runs a map task for each split, and returns their output as one.
-func (run *execution) mapPhase(ctx context.Context, selected selection) (*MapOutput, error) {
-	outputs, err := run.mapTasks(ctx, selected)
+func (e *execution) mapPhase(ctx context.Context) (*mapOutput, error) {
+	outputs, err := e.mapTasks(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return outputs.finish()
 }
 
-func (run *execution) mapTasks(ctx context.Context, selected selection) (*mapOutputs, error) {
-	run.runner.events.emit(PhaseStarted{Mapping})
+func (e *execution) mapTasks(ctx context.Context) (*mapOutputs, error) {
+	e.events.emit(PhaseStarted{Mapping})
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	tasks := make(chan Task)
 	go func() { // not waited for: it may be stuck reading a terminal
-		queue := taskQueue{tasks: tasks, room: run.plan.lookahead()}
-		if err := run.cutInputs(ctx, selected, &queue); err != nil {
+		queue := taskQueue{tasks: tasks, room: e.plan.lookahead()}
+		if err := e.cutInputs(ctx, &queue); err != nil {
 			stop(err)
 		}
 		queue.close()
 	}()
 
-	workers := run.plan.budget.Workers
-	if run.plan.decisions.Partitioning == Unshuffled {
-		workers = run.writers
+	workers := e.plan.budget.Workers
+	if e.plan.decisions.Partitioning == Unshuffled {
+		workers = e.writers
 	}
-	outputs := newMapOutputs(run.plan, run.store, run.skipLog)
-	gate := record.NewGate(run.plan.budget.Giant)
+	outputs := newMapOutputs(e.plan, e.store, e.skipLog)
+	gate := record.NewGate(e.plan.budget.Giant)
 	var working sync.WaitGroup
-	for worker := range workers {
+	for number := range workers {
+		w := &worker{execution: e, number: number, outputs: outputs, gate: gate}
+		w.sorter = e.newSorter(e.plan.budget.Sorter, e.plan.budget.aggregator(e.plan.decisions))
 		working.Go(func() {
-			if err := run.mapWorker(ctx, worker, tasks, selected, gate, outputs); err != nil {
+			if err := w.work(ctx, tasks); err != nil {
 				stop(err)
 			}
 		})
@@ -53,70 +54,91 @@ func (run *execution) mapTasks(ctx context.Context, selected selection) (*mapOut
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	run.result = Result{outputs.all.Counts, outputs.tasks}
+	e.result = Result{outputs.all.Counts, outputs.tasks}
 	return outputs, nil
 }
 
 // cutInputs sends a task for each split, as fast as the workers take them.
-func (run *execution) cutInputs(ctx context.Context, selected selection, queue *taskQueue) error {
-	plan := run.plan
-	errFound := errors.New("the selected task has all its input")
+func (e *execution) cutInputs(ctx context.Context, queue *taskQueue) error {
+	only := e.job.Only
+	if only != nil && only.Phase != Mapping {
+		only = nil
+	}
+	errPassed := errors.New("the one wanted task has all its input")
 	number := 0
-	for i, in := range plan.job.Inputs {
-		err := in.Source.Cut(ctx, plan.cutOptions(i), func(split *input.Split) error {
+	for i, in := range e.job.First().Inputs {
+		err := in.Source.Cut(ctx, e.plan.cutOptions(i), func(split *input.Split) error {
 			task := Task{Phase: Mapping, Number: number, Input: i, Split: split}
-			number++
-			if !selected.has(task.Number) {
-				split.Close()
-				if task.Number > int(selected) {
-					return errFound
-				}
-				return nil
+			if number++; only == nil || task.Number == only.Number {
+				return queue.add(ctx, task)
 			}
-			return queue.add(ctx, task)
+			if split.Close(); task.Number > only.Number {
+				return errPassed
+			}
+			return nil
 		})
-		if errors.Is(err, errFound) {
+		if errors.Is(err, errPassed) {
 			return queue.drain(ctx, 0)
 		} else if err != nil {
 			return err
 		}
 	}
-	if int(selected) >= number {
-		return &NoTaskError{Task{Phase: Mapping, Number: int(selected)}}
+	if only != nil && only.Number >= number {
+		return &NoTaskError{*only}
 	}
-	run.runner.events.emit(InputCut{number})
+	e.events.emit(InputCut{number})
 	return queue.drain(ctx, 0)
 }
 
-// mapWorker runs one map task after another, with one sorter.
-func (run *execution) mapWorker(ctx context.Context, worker int, tasks <-chan Task, selected selection, gate *record.Gate, outputs *mapOutputs) error {
-	sorter := &workerSorter{plan: run.plan, store: run.store, events: run.runner.events, keep: outputs.runs.add}
-	defer sorter.free()
+// A worker runs one map task after another, with one sorter.
+type worker struct {
+	*execution
+	number  int
+	sorter  *sorter
+	gate    *record.Gate
+	outputs *mapOutputs
+}
+
+func (w *worker) work(ctx context.Context, tasks <-chan Task) error {
+	defer w.sorter.free()
 	for {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case task, more := <-tasks:
 			if !more {
-				return sorter.finishPool()
+				return w.finishPool()
 			}
-			task.Worker, task.Split.Giants = worker, gate.NewPass(ctx)
-			t := mapTask{
-				runner: run.runner, sorter: sorter, part: partTarget{run.output, selected.partOf(task.Number)},
-				maySkip: outputs.maySkip(), skipLog: run.skipLog,
-			}
-			mapped, err := t.reuseOrRun(ctx, task)
-			task.Split.Close()
-			if err == nil {
-				err = cmp.Or(outputs.add(task, mapped), outputs.runs.end(ctx, task.Number, mapped.runs))
-			}
-			if err == nil && task.Split.Giants.MetGiant() {
-				err = sorter.shed()
-			}
-			task.Split.Giants.Release()
-			if err != nil {
+			if err := w.take(ctx, task); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+// take runs a task, and adds its output to that of the others.
+func (w *worker) take(ctx context.Context, task Task) error {
+	giants := w.gate.NewPass(ctx)
+	defer giants.Release()
+	task.Worker, task.Split.Giants = w.number, giants
+	mapped, err := w.mapTask(ctx, task)
+	task.Split.Close()
+	if err == nil {
+		err = cmp.Or(w.outputs.add(task, mapped), w.outputs.runs.end(ctx, task.Number, mapped.runs))
+	}
+	if err == nil && giants.MetGiant() { // buffers keep the size of the longest record that they have held
+		err = w.finishPool()
+		w.sorter.free()
+	}
+	return err
+}
+
+// finishPool makes runs of what the worker's pooled tasks have left in its sorter.
+func (w *worker) finishPool() error {
+	if !w.sorter.isPool {
+		return nil
+	}
+	runs, err := w.sorter.finish()
+	w.outputs.runs.add(w.sorter.task.Number, runs)
+	return err
 }

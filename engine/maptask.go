@@ -1,106 +1,192 @@
 package engine
 
+// This file is a map task: it takes one split through the mapper, and into sorted runs or
+// a part of the output.
+
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
+	"slices"
 
 	"linemill/engine/input"
-	"linemill/engine/output"
 	"linemill/engine/record"
+	"linemill/engine/table"
+	"linemill/spill"
 )
 
-// A mapTask takes one split through the mapper, and into runs or a part of the output.
-type mapTask struct {
-	runner  taskRunner
-	sorter  *workerSorter // in a job with reducers
-	part    partTarget    // in a job without
-	maySkip int           // bad records
-	skipLog *skipLog
+// A mapOutput is all that a map task leaves, or all tasks together: sorted runs, and
+// what was counted and noticed on the way.
+type mapOutput struct {
+	runs    []*spill.Run // none if the task's records went to a pool, or to a part
+	skipped []input.BadRecord
+	logged  []spill.Extent // the skipped records before those, which are in the job's log
+	header  []byte         // of the job's output, once all tasks are together
+
+	// The cache saves the exported fields as they are.
+	Counts Counts
+	Start  table.Start // of what the map command wrote
+	// InputColumns and StageColumns say which of the columns that each names were found.
+	InputColumns, StageColumns table.Coverage
+	Sample                     keySample
+	// UnreadBy is the map command, if it wrote output without reading its split.
+	UnreadBy string
 }
 
-// reuseOrRun runs the task, unless the job's keeper has its output.
-func (t mapTask) reuseOrRun(ctx context.Context, task Task) (*MapOutput, error) {
-	k := keepable{
-		writeInput: func(w io.Writer) error { return writeSplit(ctx, w, t.runner.plan, task) },
-		run: func(runner taskRunner) (*MapOutput, error) {
-			t.runner = runner
-			return t.run(ctx, task)
-		},
+func (w *worker) mapTask(ctx context.Context, task Task) (*mapOutput, error) {
+	var cached *cachedTask
+	if w.job.Cache != nil {
+		cached = w.openMapTask(ctx, task)
+		defer cached.close()
+		if cached.saved != nil {
+			return w.reuse(ctx, cached, w.job.Header)
+		}
 	}
-	if job := &t.runner.plan.job; job.Reducers == 0 {
-		k.part = &t.part
-		k.replay = func(mapped *MapOutput, body io.Reader) error {
-			if job.Inputs[task.Input].DropsHeader {
-				return t.part.replay(ctx, body, job.Header)
+	retries := mapRetries{maySkip: w.outputs.maySkip()}
+	for ; ; task.Attempt++ {
+		a := newMapAttempt(w.newAttempt(task, MapperRole, cached), retries.dropped, retries.maySkip, w.skipLog)
+		failure := a.end(w.mapSplit(ctx, a))
+		if a.output.Counts = a.Counts; failure == nil {
+			if cached != nil {
+				cached.save(&a.output)
 			}
-			return t.part.replay(ctx, body, job.Header, mapped.Start.Header())
+			return &a.output, nil
 		}
-		return t.runner.reuseOrRun(ctx, task, k)
+		w.sorter.abort()
+		if err := a.report(ctx, failure, ctx.Err() == nil && retries.allow(ctx, a, failure)); err != nil {
+			return nil, err
+		}
 	}
-	k.saveRuns = func(w io.Writer, mapped *MapOutput) error { return t.sorter.store.Save(w, mapped.runs) }
-	k.replay = func(mapped *MapOutput, body io.Reader) (err error) {
-		mapped.runs, err = t.sorter.store.Load(body)
-		for _, run := range mapped.runs {
-			t.runner.events.emit(RunWritten{Task: task, Records: run.Records, Items: run.Items, Bytes: run.Bytes, Spilled: run.OnDisk(), Final: true})
-		}
+}
+
+func (w *worker) mapSplit(ctx context.Context, a *MapAttempt) error {
+	if err := a.begin(); err != nil {
 		return err
 	}
-	return t.runner.reuseOrRun(ctx, task, k)
+	if w.plan.decisions.Partitioning == Unshuffled {
+		return w.mapToPart(ctx, a)
+	}
+	return w.mapToRuns(ctx, a)
 }
 
-// run tries the task until it succeeds or may not be tried again.
-func (t mapTask) run(ctx context.Context, task Task) (*MapOutput, error) {
-	plan := t.runner.plan
-	var m *mapper
-	var known badRecords // on which the command has failed
-	failures := 0
-
-	work := func(a *attempt) error {
-		m = newMapper(a, known, t.maySkip)
-		m.skipLog = t.skipLog
-		if plan.decisions.Partitioning == Unshuffled {
-			return t.part.write(ctx, plan.mayRetry(task), func(part output.Part) error { return m.toPart(ctx, part) })
-		}
-		return t.sorter.sort(ctx, a, &m.output, func(sink record.Sink) error { return m.toRecords(ctx, sink) })
+func (w *worker) mapToPart(ctx context.Context, a *MapAttempt) (err error) {
+	if a.part, err = w.output.Part(ctx, w.partOf(a.Task), w.plan.mayRetry(a.Task)); err != nil {
+		return err
 	}
-	retry := func(failure *TaskError) bool {
-		if errors.Is(failure.Err, input.ErrLastLineGrew) {
-			return true
+	defer a.part.Abort()
+	if a.Out, err = a.toPart(a.part, w.job.Header); err == nil {
+		err = a.input.Mapper.Map(ctx, a)
+	}
+	if a.Counts.MapOutput = a.Counts.Output; err != nil {
+		return err
+	}
+	return a.part.Commit()
+}
+
+// mapToRuns takes a task's records through the stage's sorts. A combiner or a partitioner
+// reads the task's whole output, sorted, and what it writes is sorted again:
+//
+//	mapper → sort → combiner → sort → partitioner → sort → the shuffle's store
+//
+// So a combiner may change keys. The runs between the sorts live in stores of their own.
+func (w *worker) mapToRuns(ctx context.Context, a *MapAttempt) error {
+	stage, memory := &w.plan.stages[0], w.plan.budget.Combiner/2
+	early := stage.sorts[:len(stage.sorts)-1]
+	var stores []*spill.Store
+	for i := range early {
+		stores = append(stores, w.plan.newStore(&early[i], 1, 2*memory, memory/len(early)))
+		defer stores[i].Close()
+	}
+	stores = append(stores, w.store)
+
+	sink, err := w.beginSort(a, &stage.sorts[0], stores[0])
+	if err != nil {
+		return err
+	}
+	sink = record.Count(&a.Counts.MapOutput, a.traceRecords(AtMapOutput, sink))
+	a.Out = a.toSink(cover(stage.Columns, &a.output.StageColumns, sink))
+	if err := a.input.Mapper.Map(ctx, a); err != nil {
+		return err
+	}
+
+	for i := range early {
+		runs, err := w.sorter.finish()
+		if err != nil || len(runs) == 0 {
+			return err
 		}
-		failures++
-		if failure.Step != "" && failures < plan.job.Inputs[task.Input].Map.Attempts {
-			return true
+		sorted, err := stores[i].Gather(ctx, runs, 1, memory)
+		if err == nil {
+			sink, err = w.beginSort(a, &stage.sorts[i+1], stores[i+1])
 		}
-		if failure.Step != MapperRole || !plan.job.SeeksBadRecords() {
-			return false
+		if err == nil {
+			err = a.reduceEarly(ctx, &early[i], &keyRange{shuffle: sorted, workers: 1, memory: memory}, sink)
 		}
-		found, whyNot := findBadRecords(ctx, t.runner, failure.Task, known, m.counts.MapInput, t.maySkip-len(known)+1)
-		if found == nil {
-			failure.NoBadRecord = whyNot
-			return false
+		if err != nil {
+			return err
 		}
-		failure.BadRecord = &found[len(found)-1].BadRecord
-		if len(known)+len(found) > t.maySkip {
-			failure.Err = tooManyBadRecords(failure.Err, plan.job.SkipBadRecords)
-			return false
+	}
+	if !w.sorter.isPool {
+		a.output.runs, err = w.sorter.finish()
+	}
+	return err
+}
+
+// beginSort returns the sink for one of a task's sorts. That is the worker's pool, if the
+// task's records may join those of its other tasks.
+func (w *worker) beginSort(a *MapAttempt, sort *sortPlan, store *spill.Store) (record.Sink, error) {
+	pools := w.plan.pools(a.Task)
+	if !pools {
+		if err := w.finishPool(); err != nil {
+			return nil, err
 		}
-		known, failures = known.with(found), 0
+	}
+	sink, err := w.sorter.begin(a.Task, sort, store, pools)
+	if store == w.store && w.plan.decisions.Partitioning == BySampledRanges {
+		sink = a.output.Sample.takeFrom(sort.order, sink)
+	}
+	return sink, err
+}
+
+// reduceEarly gives a task's sorted records to a combiner or the partitioner.
+func (a *MapAttempt) reduceEarly(ctx context.Context, sort *sortPlan, sorted *keyRange, next record.Sink) error {
+	if a.Role = sort.role; a.Role == CombinerRole {
+		a.Counts.CombineInput = a.Counts.MapOutput + a.Counts.CombineOutput
+		next = record.Count(&a.Counts.CombineOutput, a.traceRecords(AtCombineOutput, next))
+	}
+	return sort.reader.Reduce(ctx, &ReduceAttempt{
+		Attempt: a.Attempt, Order: sort.order, Out: a.toSink(next), Partitions: 1, Records: sorted.shuffle.Records(), input: sorted,
+	})
+}
+
+// mapRetries decides whether a map task is tried again.
+type mapRetries struct {
+	failures int         // of its commands, since a bad record was last found
+	dropped  []BadRecord // in the order of the split
+	maySkip  int
+}
+
+func (r *mapRetries) allow(ctx context.Context, a *MapAttempt, failure *TaskError) bool {
+	if errors.Is(failure.Err, input.ErrLastLineGrew) || errors.Is(failure.Err, ErrDisturbed) {
 		return true
 	}
-	counts, err := t.runner.run(ctx, task, work, retry)
-	if err != nil {
-		return nil, err
+	job, find := &a.Plan.job, a.input.Mapper.Traits().FindBadRecords
+	if r.failures++; failure.Step != "" && r.failures < job.MapAttempts {
+		return true
 	}
-	m.output.Counts = counts
-	return &m.output, nil
-}
-
-// tooManyBadRecords adds to a bad record's error that no more may be skipped.
-func tooManyBadRecords(err error, limit int) error {
-	if limit == 0 {
-		return err
+	if failure.Step != MapperRole || !job.SeeksBadRecords() || find == nil {
+		return false
 	}
-	return fmt.Errorf("%w, on more bad lines than the %d that may be skipped", err, limit)
+	found, whyNot := find(ctx, a, r.maySkip-len(r.dropped)+1)
+	if found == nil {
+		failure.NoBadRecord = whyNot
+		return false
+	}
+	failure.BadRecord = &found[len(found)-1].BadRecord
+	if len(r.dropped)+len(found) > r.maySkip {
+		failure.Err = tooManyBadRecords(failure.Err, job.SkipBadRecords)
+		return false
+	}
+	r.failures, r.dropped = 0, append(r.dropped, found...)
+	slices.SortFunc(r.dropped, func(a, b BadRecord) int { return cmp.Compare(a.Index, b.Index) })
+	return true
 }

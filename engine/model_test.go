@@ -20,8 +20,10 @@ import (
 
 	"linemill/codec"
 	"linemill/engine"
-	"linemill/engine/builtin"
+	"linemill/engine/command"
 	"linemill/engine/input"
+	"linemill/engine/ops"
+	"linemill/engine/ops/aggregate"
 	"linemill/engine/output"
 	"linemill/engine/proc"
 	"linemill/engine/record"
@@ -183,37 +185,37 @@ func (s story) reduce(lines []string) string {
 // job returns the story's job, with an input for each source.
 func (s story) job(sources ...*input.Source) engine.Job {
 	set := s.keySet()
-	job := engine.Job{Shuffle: engine.Shuffle{Reducers: s.reducers, SharesReducer: s.shared, Order: sortx.Order{NewKeyer: set.NewKeyer}}}
-	job.Setup = func(engine.Task) (engine.Attempt, error) { return engine.Attempt{Env: []string{"LC_ALL=C"}}, nil }
+	stage := engine.Stage{Reducers: s.reducers, SharesReducer: s.shared, Order: sortx.Order{NewKeyer: set.NewKeyer}, ByRanges: s.partitioner == "@range"}
 	if s.stable {
-		job.Order.Ties = sortx.ByArrival
+		stage.Order.Ties = sortx.ByArrival
 	}
-	var mapper engine.Step
+	var mapper engine.Mapper
 	if s.mapper == "@words" {
-		mapper.Before = builtin.Words
+		mapper = ops.Map(ops.Words)
 	} else if s.mapper != "" {
-		mapper.Command = proc.Shell(s.mapper)
+		mapper = command.Mapper{Command: proc.Shell(s.mapper)}
 	}
 	for _, source := range sources {
-		job.Inputs = append(job.Inputs, engine.Input{Source: source, Map: mapper})
+		stage.Inputs = append(stage.Inputs, engine.Input{Source: source, Mapper: mapper})
 	}
 	if s.combiner != "" {
-		job.Combine = &engine.Step{Command: proc.Shell(s.combiner)}
+		stage.Combiners = []engine.Reducer{command.Reducer{Command: proc.Shell(s.combiner)}}
 	}
-	if s.partitioner != "" {
-		job.Partitioner = &engine.Partitioner{}
-		if s.partitioner == byLength {
-			job.Partitioner.Command = proc.Shell(byLength)
-		}
+	if s.partitioner == byLength {
+		stage.Partitioner = command.Partitioner{Command: proc.Shell(byLength)}
 	}
 	switch s.reducer {
 	case "@count", "@sum":
-		results, _ := builtin.ParseResults(s.reducer, false)
-		job.Reduce.Aggregate = builtin.Aggregate{Keys: set, Results: results, IsStable: s.stable}
+		results, _ := aggregate.ParseResults(s.reducer, false)
+		stage.Reducer = aggregate.Reducer{Keys: set, Results: results, IsStable: s.stable}
 	case "@first":
-		job.Reduce.Fold = builtin.First(record.Lines)
+		stage.Reducer = ops.First(1, record.Lines.Terminator())
 	case "cat":
-		job.Reduce.Command = proc.Shell("cat")
+		stage.Reducer = command.Reducer{Command: proc.Shell("cat")}
+	}
+	job := engine.Job{Stages: []engine.Stage{stage}}
+	job.Setup = func(engine.Task) (engine.Environment, error) {
+		return engine.Environment{Env: []string{"LC_ALL=C"}}, nil
 	}
 	return job
 }
@@ -253,54 +255,51 @@ func readParts(t testing.TB, dir string) (parts []string) {
 	return parts
 }
 
-// A memoryKeeper keeps two results in three, by their tasks' input.
-type memoryKeeper struct {
+// A memoryCache keeps two results in three, by their tasks' input.
+type memoryCache struct {
 	saved  sync.Map
 	opened atomic.Int64
 }
 
-type keptInMemory struct {
-	keeper *memoryKeeper
+type memoryEntry struct {
+	cache  *memoryCache
 	task   engine.Task
 	input  strings.Builder
 	result bytes.Buffer
 }
 
-func (k *memoryKeeper) Open(_ context.Context, task engine.Task, writeInput func(io.Writer) error) engine.KeptTask {
-	kept := &keptInMemory{keeper: k, task: task}
+func (k *memoryCache) Open(_ context.Context, task engine.Task, writeInput func(io.Writer) error) engine.CacheEntry {
+	kept := &memoryEntry{cache: k, task: task}
 	if err := writeInput(&kept.input); err != nil {
 		panic(err)
 	}
 	return kept
 }
 
-func (*memoryKeeper) RecallCuts(string) []int64    { return nil }
-func (*memoryKeeper) RememberCuts(string, []int64) {}
-
-func (k *keptInMemory) Saved() *io.SectionReader {
-	saved, ok := k.keeper.saved.Load(k.input.String())
+func (k *memoryEntry) Saved() *io.SectionReader {
+	saved, ok := k.cache.saved.Load(k.input.String())
 	if !ok {
 		return nil
 	}
 	return io.NewSectionReader(strings.NewReader(saved.(string)), 0, int64(len(saved.(string))))
 }
 
-func (k *keptInMemory) Disturbance() error { return nil }
+func (k *memoryEntry) Disturbance() error { return nil }
 
-func (k *keptInMemory) ForkExec(path string, argv []string, attr *syscall.ProcAttr) (int, error) {
+func (k *memoryEntry) ForkExec(path string, argv []string, attr *syscall.ProcAttr) (int, error) {
 	return syscall.ForkExec(path, argv, attr)
 }
 
-func (k *keptInMemory) NewResult() io.Writer {
+func (k *memoryEntry) NewResult() io.Writer {
 	k.result.Reset()
 	return &k.result
 }
 
-func (k *keptInMemory) Close(outcome engine.KeptOutcome) {
+func (k *memoryEntry) Close(outcome engine.CacheOutcome) {
 	if outcome == engine.Reused {
-		k.keeper.opened.Add(1)
+		k.cache.opened.Add(1)
 	} else if outcome == engine.Ran && k.task.Number%3 != 1 {
-		k.keeper.saved.Store(k.input.String(), k.result.String())
+		k.cache.saved.Store(k.input.String(), k.result.String())
 	}
 }
 
@@ -323,7 +322,7 @@ func TestRandomJobsGiveTheModelsBytesUnderAnyTuning(t *testing.T) {
 	for seed := range uint64(*jobs) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		s := newStory(r)
-		want, keeper := s.model(), new(memoryKeeper)
+		want, cache := s.model(), new(memoryCache)
 		var firstParts []string
 		var sources []*input.Source
 		for round := range 4 {
@@ -339,7 +338,7 @@ func TestRandomJobsGiveTheModelsBytesUnderAnyTuning(t *testing.T) {
 				SpillCodec: pick(r, codec.None, codec.S2, codec.Zstd, codec.Gzip),
 			}
 			if round >= 2 { // the last round reopens most of what the one before it saved
-				job.Keeper = keeper
+				job.Cache = cache
 			}
 			job.Observe = func(event engine.Event) {
 				switch e := event.(type) {
@@ -380,7 +379,7 @@ func TestRandomJobsGiveTheModelsBytesUnderAnyTuning(t *testing.T) {
 				t.Fatalf("seed %d, round %d: wrong output of %+v under %+v", seed, round, s, job.Tuning)
 			}
 		}
-		reopened += int(keeper.opened.Load())
+		reopened += int(cache.opened.Load())
 	}
 	if spills == 0 || mostPasses < 2 || pooledRuns == 0 || reopened == 0 {
 		t.Errorf("the jobs were too easy: %d spills, at most %d merge passes, %d pooled runs, %d reopened outputs", spills, mostPasses, pooledRuns, reopened)

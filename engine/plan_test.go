@@ -11,21 +11,18 @@ import (
 
 	"linemill/codec"
 	"linemill/engine"
-	"linemill/engine/builtin"
+	"linemill/engine/command"
 	"linemill/engine/input"
+	"linemill/engine/ops"
 	"linemill/engine/output"
 	"linemill/engine/proc"
 	"linemill/engine/table"
-	"linemill/sortx/keys"
 	"linemill/spill"
 )
 
 func plain() codec.Codec { return codec.None }
 
 func TestThePlansDecisions(t *testing.T) {
-	withFields := func(job *engine.Job) {
-		job.Inputs[0].Map.Project = &builtin.Fields{Set: &table.Columns{Keys: []keys.Key{keys.Field(3), keys.Field(2)}}}
-	}
 	for _, c := range []struct {
 		story  story
 		change func(*engine.Job)
@@ -33,15 +30,19 @@ func TestThePlansDecisions(t *testing.T) {
 	}{
 		{story{mapper: "cat"}, nil, engine.Decisions{CutsShares: true}},
 		{story{mapper: "cat"}, func(job *engine.Job) {
-			job.Inputs[0].Table, _ = table.NewOutput(&table.Table{Source: job.Inputs[0].Source}, table.Options{}, table.Yes)
+			in := &job.First().Inputs[0]
+			written, _ := table.NewOutput(&table.Table{Source: in.Source}, table.Options{}, table.Yes)
+			in.Mapper = command.Mapper{Command: proc.Shell("cat"), Table: written}
 		}, engine.Decisions{CutsShares: true, OnePart: true}},
 		{story{reducers: 2}, nil, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.TallyRepeats, Pools: true}},
 		{story{reducers: 2, stable: true, partitioner: "@range"}, nil, engine.Decisions{Partitioning: engine.ByCountedRanges}},
 		{story{reducers: 1, shared: true, reducer: "cat"}, nil, engine.Decisions{Partitioning: engine.BySampledRanges, MapSide: engine.TallyRepeats, Pools: true, OnePart: true}},
-		{story{reducers: 1, shared: true, stable: true, reducer: "@sum"}, withFields, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.AggregateKeys, FusesProjection: true, Pools: true}},
-		{story{reducers: 2, partitioner: byLength, reducer: "@sum"}, withFields, engine.Decisions{Partitioning: engine.ByCommand, CutsShares: true, MapSide: engine.AggregateKeys, SortsTwice: true}},
-		{story{reducers: 1}, func(job *engine.Job) { job.Keeper = new(memoryKeeper) }, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.TallyRepeats}},
-		{story{reducers: 1}, func(job *engine.Job) { job.Inputs[0].Source.Files = slices.Repeat(job.Inputs[0].Source.Files, 500) },
+		{story{reducers: 1, shared: true, stable: true, reducer: "@sum"}, nil, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.AggregateKeys, Pools: true}},
+		{story{reducers: 2, partitioner: byLength, reducer: "@sum"}, nil, engine.Decisions{Partitioning: engine.ByCommand, CutsShares: true, MapSide: engine.AggregateKeys, SortsTwice: true}},
+		{story{reducers: 1}, func(job *engine.Job) { job.Cache = new(memoryCache) }, engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.TallyRepeats}},
+		{story{reducers: 1}, func(job *engine.Job) {
+			job.First().Inputs[0].Source.Files = slices.Repeat(job.First().Inputs[0].Source.Files, 500)
+		},
 			engine.Decisions{Partitioning: engine.ByHash, MapSide: engine.TallyRepeats, Pools: true, BatchesFiles: true}},
 	} {
 		job := c.story.job(sourceOf(t, []string{"a\n"}, plain, 1))
@@ -61,12 +62,14 @@ func TestThePlansDecisions(t *testing.T) {
 
 func TestAJobThatMakesNoSenseIsRefused(t *testing.T) {
 	for want, change := range map[string]func(*engine.Job){
-		"an input and an output": func(job *engine.Job) { job.Inputs = nil },
-		"up to 65536":            func(job *engine.Job) { job.Reducers = 1 << 20 },
-		"no reducers":            func(job *engine.Job) { job.Reducers = 0 },
-		"needs a keyer":          func(job *engine.Job) { job.Order.NewKeyer = nil },
-		"lone reducer":           func(job *engine.Job) { job.SharesReducer = true },
-		"merged as they are":     func(job *engine.Job) { job.IsSorted = true },
+		"a stage with an input": func(job *engine.Job) { job.First().Inputs = nil },
+		"up to 65536":           func(job *engine.Job) { job.First().Reducers = 1 << 20 },
+		"no reducers":           func(job *engine.Job) { job.First().Reducers = 0 },
+		"needs a keyer":         func(job *engine.Job) { job.First().Order.NewKeyer = nil },
+		"just the least keys":   func(job *engine.Job) { job.First().Reducer = ops.Fold{}.Head(3) },
+		"feeds another":         func(job *engine.Job) { job.Stages = append(job.Stages, engine.Stage{Reducers: 1}) },
+		"lone reducer":          func(job *engine.Job) { job.First().SharesReducer = true },
+		"merged as they are":    func(job *engine.Job) { job.First().IsSorted = true },
 	} {
 		job := story{reducers: 2, reducer: "cat"}.job(&input.Source{})
 		job.Output = &output.Stream{To: io.Discard}
@@ -93,7 +96,8 @@ func TestOneTaskRunsAlone(t *testing.T) {
 				started++
 			}
 		}
-		_, err := engine.RunTask(context.Background(), job, c.phase, c.number)
+		job.Only = &engine.Task{Phase: c.phase, Number: c.number}
+		_, err := engine.Run(context.Background(), job)
 		if _, none := errors.AsType[*engine.NoTaskError](err); out.String() != c.want || started != c.started || none != (c.want == "") {
 			t.Errorf("%v task %d wrote %q, with %d tasks; %v", c.phase, c.number, out.String(), started, err)
 		}
@@ -109,8 +113,8 @@ func TestFixedRangesAreEvenAndDoNotDependOnTuning(t *testing.T) {
 	for _, tuning := range []engine.Tuning{{Workers: 1}, {Workers: 16, Memory: 1 << 30}, {Workers: 3, Memory: 64 << 10}} {
 		var out strings.Builder
 		job := story{reducers: 1, shared: true}.job(sourceOf(t, []string{text.String()}, plain, 30_000))
-		job.Reduce.Command, job.Output, job.Tuning = proc.Shell("wc -l"), &output.Stream{To: &out}, tuning
-		job.Disk, job.FixedRanges = spill.Dir(t.TempDir()), true
+		job.First().Reducer, job.Output, job.Tuning = command.Reducer{Command: proc.Shell("wc -l")}, &output.Stream{To: &out}, tuning
+		job.Disk, job.First().FixedRanges = spill.Dir(t.TempDir()), true
 		if _, err := engine.Run(context.Background(), job); err != nil {
 			t.Fatal(err)
 		}
@@ -122,5 +126,18 @@ func TestFixedRangesAreEvenAndDoNotDependOnTuning(t *testing.T) {
 		if out.String() != first || len(sizes) != 16 || isUneven {
 			t.Errorf("under %+v the ranges hold %v records", tuning, sizes)
 		}
+	}
+}
+
+func TestAStageFeedsTheNext(t *testing.T) {
+	s := story{files: numberedFile(5000), reducers: 1, reducer: "cat"}
+	job, want := s.job(sourceOf(t, s.files, plain, 10_000)), strings.SplitAfter(s.files[0], "\n")
+	job.First().Reducer = command.Reducer{Command: proc.Shell(swapFields)}
+	job.Stages = append(job.Stages, engine.Stage{Reducers: 1, Reducer: command.Reducer{Command: proc.Shell(swapFields)}}, engine.Stage{Reducers: 1})
+	var out strings.Builder
+	job.Output, job.Tuning = &output.Stream{To: &out}, engine.Tuning{Workers: 3, Memory: 32 << 10, Disk: spill.Dir(t.TempDir())}
+	result, err := engine.Run(context.Background(), job)
+	if slices.Sort(want); err != nil || out.String() != strings.Join(want, "") || result.Output != 5000 || result.ReduceInput != 5000 {
+		t.Errorf("wrong output, or counts of %+v; %v", result, err)
 	}
 }

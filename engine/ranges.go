@@ -16,24 +16,24 @@ import (
 // them out in a merge of their own, and so depends on nothing but the records; a
 // sample would depend on the splits. The number of records that a combiner leaves
 // depends on the splits too, so after a combiner the groups are what is shared out.
-func cutByCounting(ctx context.Context, plan *Plan, shuffle *spill.Shuffle, memory int, ranges *keyRanges) error {
-	if plan.job.Reducers == 1 {
+func (p *Plan) cutByCounting(ctx context.Context, stage *stagePlan, shuffle *spill.Shuffle, memory int, ranges *keyRanges) error {
+	if stage.Reducers == 1 {
 		return nil
 	}
-	aggregate := plan.finalSort().aggregate
-	byGroups := plan.job.Combine != nil || aggregate != nil && !aggregate.KeepsCounts()
-	shares := evenShares{ranges: ranges, parts: plan.job.Reducers, left: shuffle.Records()}
+	order := stage.finalSort().order
+	byGroups := len(stage.Combiners) > 0 || stage.finalSort().traits.DropsCounts
+	shares := evenShares{ranges: ranges, parts: stage.Reducers, left: shuffle.Records()}
 	if byGroups {
 		shares.left = 0
 		count := func([]byte, int64) error {
 			shares.left++
 			return nil
 		}
-		if err := surveyGroups(ctx, plan, shuffle, memory, count); err != nil {
+		if err := p.surveyGroups(ctx, order, shuffle, memory, count); err != nil {
 			return err
 		}
 	}
-	return surveyGroups(ctx, plan, shuffle, memory, func(key []byte, records int64) error {
+	return p.surveyGroups(ctx, order, shuffle, memory, func(key []byte, records int64) error {
 		if byGroups {
 			records = 1
 		}
@@ -51,8 +51,8 @@ type evenShares struct {
 
 func (s *evenShares) add(key []byte, weight int64) (err error) {
 	parts := int64(s.parts - len(s.ranges.cuts))
-	endsNearerStart := 2*s.taken+weight > 2*s.left/parts // than the end of this group
-	if parts > 1 && s.taken > 0 && endsNearerStart {
+	// Cut before this group if that leaves the part closer to its target. Both sides are doubled.
+	if target := 2 * s.left / parts; parts > 1 && s.taken > 0 && 2*s.taken+weight > target {
 		err = s.ranges.cutAt(key)
 		s.left, s.taken = s.left-s.taken, 0
 	}
@@ -61,8 +61,8 @@ func (s *evenShares) add(key []byte, weight int64) (err error) {
 }
 
 // surveyGroups calls visit with each group's key and size, in order.
-func surveyGroups(ctx context.Context, plan *Plan, shuffle *spill.Shuffle, memory int, visit func(key []byte, records int64) error) error {
-	sizes := recordOutput{record.Prefixed{}, record.SinkFunc(func(b *sortx.Block) error {
+func (p *Plan) surveyGroups(ctx context.Context, order *sortx.Order, shuffle *spill.Shuffle, memory int, visit func(key []byte, records int64) error) error {
+	sizes := Output{format: record.Prefixed{}, Sink: record.SinkFunc(func(b *sortx.Block) error {
 		for i := range b.Spans {
 			group := b.Record(i)
 			if err := visit(group[8:], int64(binary.BigEndian.Uint64(group))); err != nil {
@@ -72,7 +72,7 @@ func surveyGroups(ctx context.Context, plan *Plan, shuffle *spill.Shuffle, memor
 		return nil
 	})}
 	writeSizes := func(in *sortx.Merger, out *spill.Output) error {
-		for groups := plan.finalSort().order.Groups(in); groups.Next(); {
+		for groups := order.Groups(in); groups.Next(); {
 			records := groups.Count()
 			out.Buf = binary.BigEndian.AppendUint32(out.Buf, uint32(8+len(groups.Key)))
 			out.Buf = binary.BigEndian.AppendUint64(out.Buf, records)
@@ -81,8 +81,8 @@ func surveyGroups(ctx context.Context, plan *Plan, shuffle *spill.Shuffle, memor
 		}
 		return nil
 	}
-	return sizes.take(ctx, func(ctx context.Context, w io.Writer) error {
-		_, err := shuffle.Merge(ctx, sortx.Range{}, writeSizes, w, plan.budget.Workers, memory)
+	return sizes.Take(nil, func(w io.Writer) error {
+		_, err := shuffle.Merge(ctx, sortx.Range{}, writeSizes, w, p.budget.Workers, memory)
 		return err
 	})
 }

@@ -39,38 +39,36 @@ type sampledKey struct {
 	Level uint8
 }
 
-// takeFrom returns a producer that samples the records of another.
-func (s *keySample) takeFrom(produce producer, order *sortx.Order) producer {
-	return func(next record.Sink) error {
-		var keyer sortx.Keyer
-		var key []byte
-		var number uint64 // of the block's first record
-		return produce(record.SinkFunc(func(b *sortx.Block) error {
-			if keyer == nil && order.NewKeyer != nil {
-				keyer = order.NewKeyer()
-			}
-			if number == 0 && len(b.Spans) > 0 { // tasks start apart, or small ones would all be in step
-				number = 1 + uint64(crc32.ChecksumIEEE(b.Record(0)))
-			}
-			for i := s.untilNext(number); i < uint64(len(b.Spans)); i += 1 + s.untilNext(number+i+1) {
-				group := b.Record(int(i))
-				if keyer != nil {
-					var shape sortx.KeyShape
-					var err error
-					if key, shape, err = keyer.AppendKey(key[:0], group); err != nil {
-						continue // the sorter reports it
-					}
-					group = key[:shape.Group]
+// takeFrom returns a sink that samples the records on their way to another.
+func (s *keySample) takeFrom(order *sortx.Order, next record.Sink) record.Sink {
+	var keyer sortx.Keyer
+	var key []byte
+	var number uint64 // of the block's first record
+	return record.SinkFunc(func(b *sortx.Block) error {
+		if keyer == nil && order.NewKeyer != nil {
+			keyer = order.NewKeyer()
+		}
+		if number == 0 && len(b.Spans) > 0 { // tasks start apart, or small ones would all be in step
+			number = 1 + uint64(crc32.ChecksumIEEE(b.Record(0)))
+		}
+		for i := s.untilNext(number); i < uint64(len(b.Spans)); i += 1 + s.untilNext(number+i+1) {
+			group := b.Record(int(i))
+			if keyer != nil {
+				var shape sortx.KeyShape
+				var err error
+				if key, shape, err = keyer.AppendKey(key[:0], group); err != nil {
+					continue // the sorter reports it
 				}
-				s.insert(sampledKey{bytes.Clone(group[:min(len(group), maxSampledKey)]), uint8(bits.TrailingZeros64(number + i))})
+				group = key[:shape.Group]
 			}
-			number += uint64(len(b.Spans))
-			for _, span := range b.Spans {
-				s.Bytes += int64(span.End-span.Start) + 1
-			}
-			return next.Put(b)
-		}))
-	}
+			s.insert(sampledKey{bytes.Clone(group[:min(len(group), maxSampledKey)]), uint8(bits.TrailingZeros64(number + i))})
+		}
+		number += uint64(len(b.Spans))
+		for _, span := range b.Spans {
+			s.Bytes += int64(span.End-span.Start) + 1
+		}
+		return next.Put(b)
+	})
 }
 
 // untilNext returns how many records, from the given number on, are not sampled.
@@ -103,7 +101,7 @@ func (s *keySample) add(more *keySample) {
 // sharedRanges returns into how many ranges a shared reducer's keys are cut. As for mappers,
 // that is one for each worker, or a multiple if a range would pass the cap.
 func (p *Plan) sharedRanges(records, size int64) int {
-	if p.job.FixedRanges {
+	if p.job.First().FixedRanges {
 		return int(min(max(records/recordsPerRange, minRanges), maxRanges))
 	}
 	rounds := 1 + size/(int64(p.budget.Workers)*p.budget.MaxShare)

@@ -13,10 +13,10 @@ import (
 	"linemill/engine/input"
 )
 
-// savedOutput is a MapOutput without its runs. A skipped record is saved by its place
+// savedOutput is a mapOutput without its runs. A skipped record is saved by its place
 // in its split, since the same split may turn up elsewhere.
 type savedOutput struct {
-	Output  MapOutput
+	Output  mapOutput
 	Skipped []savedRecord
 }
 
@@ -39,7 +39,7 @@ func (c *countingWriter) Write(p []byte) (int, error) {
 }
 
 // finishResult writes all that follows the body.
-func finishResult(w *countingWriter, output *MapOutput, split *input.Split) error {
+func finishResult(w *countingWriter, output *mapOutput, split *input.Split) error {
 	bodySize, saved := w.written, savedOutput{Output: *output}
 	firstLine := firstLineIf(len(output.skipped) > 0, split)
 	for _, bad := range output.skipped {
@@ -59,7 +59,7 @@ func finishResult(w *countingWriter, output *MapOutput, split *input.Split) erro
 }
 
 // openResult returns a nil output if result is nil, or cannot be read.
-func openResult(result *io.SectionReader, split *input.Split) (output *MapOutput, body io.Reader) {
+func openResult(result *io.SectionReader, split *input.Split) (output *mapOutput, body io.Reader) {
 	if result == nil {
 		return nil, nil
 	}

@@ -48,7 +48,7 @@ type skipLog struct {
 }
 
 // take moves the skipped records that a task's output holds into the log.
-func (l *skipLog) take(output *MapOutput) error {
+func (l *skipLog) take(output *mapOutput) error {
 	if len(output.skipped) == 0 {
 		return nil
 	}
@@ -67,4 +67,12 @@ func (l *skipLog) free() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.spool.Free()
+}
+
+// tooManyBadRecords adds to a bad record's error that no more may be skipped.
+func tooManyBadRecords(err error, limit int) error {
+	if limit == 0 {
+		return err
+	}
+	return fmt.Errorf("%w, on more bad lines than the %d that may be skipped", err, limit)
 }

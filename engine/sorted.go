@@ -20,41 +20,50 @@ import (
 // the collector allows beside it.
 const scanMemory = 2 << 20
 
-func (run *execution) mergeSortedFiles(ctx context.Context) (*Result, error) {
-	plan, job := run.plan, &run.plan.job
-	source := job.Inputs[0].Source
-	files, coverages := make([]spill.SortedFile, len(source.Files)), make([]table.Coverage, len(source.Files))
-	for i := range files {
-		files[i].Memory = scanMemory + min(codec.ByName(source.Files[i].Path).ReaderMemory(), serialDecoderMemory)
-		files[i].Scan = func(ctx context.Context, giants spill.Giants, put func(*sortx.Block) error) error {
-			return scanUntilDone(ctx, source, i, record.NewLonePass(giants.Size, giants.Await), cover(job.Columns, &coverages[i], record.SinkFunc(put)))
-		}
+// sortedFiles are a reduce task's input, in place of a shuffle.
+type sortedFiles struct {
+	files     []spill.SortedFile
+	config    spill.Config
+	openFiles int
+}
+
+func (s *sortedFiles) merge(ctx context.Context, fold spill.Fold, w io.Writer) (spill.Counts, error) {
+	return spill.MergeSorted(ctx, s.config, s.files, s.openFiles, fold, w)
+}
+
+func (*sortedFiles) isEmpty(context.Context) (bool, error) { return false, nil } // only reading would tell
+
+func (e *execution) mergeSortedFiles(ctx context.Context) (*Result, error) {
+	stage, budget := &e.plan.stages[0], e.plan.budget
+	source := stage.Inputs[0].Source
+	sorted := &sortedFiles{config: e.store.Config, openFiles: budget.OpenFiles}
+	sorted.config.Memory = budget.Memory - budget.FileList // no other share is in use
+	coverages := make([]table.Coverage, len(source.Files))
+	for i, f := range source.Files {
+		sorted.files = append(sorted.files, spill.SortedFile{
+			Memory: scanMemory + min(codec.ByName(f.Path).ReaderMemory(), serialDecoderMemory),
+			Scan: func(ctx context.Context, giants spill.Giants, put func(*sortx.Block) error) error {
+				return scanUntilDone(ctx, source, i, record.NewLonePass(giants.Size, giants.Await), cover(stage.Columns, &coverages[i], record.SinkFunc(put)))
+			},
+		})
 	}
-	config := run.store.Config
-	config.Memory = plan.budget.Memory - plan.budget.FileList // no other share is in use
-	t := reduceTask{
-		runner: run.runner, part: partTarget{run.output, 0}, header: job.Header,
-		merge: func(ctx context.Context, w io.Writer) (spill.Counts, error) {
-			return spill.MergeSorted(ctx, config, files, plan.budget.OpenFiles, plan.finalSort().fold, w)
-		},
-	}
-	run.runner.events.emit(PhaseStarted{Mapping}) // progress goes by the input that is read
-	counts, err := t.run(ctx, Task{Phase: Reducing})
+	e.events.emit(PhaseStarted{Mapping}) // progress goes by the input that is read
+	counts, err := e.reduceTask(ctx, Task{Phase: Reducing}, partition{input: sorted, count: 1, header: e.job.Header})
 	if err != nil {
 		return nil, err
 	}
-	if job.Columns != nil && job.First == 0 { // else some records were not read
+	if stage.Columns != nil && stage.finalSort().traits.Least == 0 { // else some records were not read
 		var all table.Coverage
 		for _, coverage := range coverages {
 			all.Add(coverage)
 		}
-		if err := job.Columns.CheckFound(all); err != nil {
+		if err := stage.Columns.CheckFound(all); err != nil {
 			return nil, err
 		}
 	}
 	counts.MapInput = counts.ReduceInput
-	run.result.Counts = counts
-	return run.publish(ctx, nil)
+	e.result.Counts = counts
+	return e.publish(ctx, nil)
 }
 
 // scanUntilDone scans a file, but returns when ctx ends, even if a pipe is silent then.

@@ -19,14 +19,14 @@ type taskRuns struct {
 	mu     sync.Mutex
 	byTask map[int][]*spill.Run
 	count  int
-	// All tasks before settled have ended. Of those, the ones from fresh on have
-	// freshRuns runs, and have not been compacted.
-	fresh, settled, freshRuns int
-	ended                     map[int]bool // the tasks after settled that have
+	// The tasks between these two have finished, and their runs may be compacted.
+	firstUncompacted, firstUnfinished int
+	compactable                       int          // the number of those runs
+	finished                          map[int]bool // tasks after firstUnfinished
 }
 
 func newTaskRuns(store *spill.Store, budget Budget) *taskRuns {
-	return &taskRuns{store: store, budget: budget, byTask: map[int][]*spill.Run{}, ended: map[int]bool{}}
+	return &taskRuns{store: store, budget: budget, byTask: map[int][]*spill.Run{}, finished: map[int]bool{}}
 }
 
 func (t *taskRuns) add(task int, runs []*spill.Run) {
@@ -55,17 +55,17 @@ func (t *taskRuns) end(ctx context.Context, task int, runs []*spill.Run) error {
 func (t *taskRuns) takeSurplus(ended int) (first int, runs []*spill.Run) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for t.ended[ended] = true; t.ended[t.settled]; t.settled++ {
-		delete(t.ended, t.settled)
-		t.freshRuns += len(t.byTask[t.settled])
+	for t.finished[ended] = true; t.finished[t.firstUnfinished]; t.firstUnfinished++ {
+		delete(t.finished, t.firstUnfinished)
+		t.compactable += len(t.byTask[t.firstUnfinished])
 	}
-	if t.count <= t.budget.Runs || t.freshRuns < compactedAtOnce {
+	if t.count <= t.budget.Runs || t.compactable < compactedAtOnce {
 		return 0, nil
 	}
-	for first = t.fresh; t.fresh < t.settled && len(runs) < compactedAtOnce; t.fresh++ {
-		runs = append(runs, t.byTask[t.fresh]...)
-		delete(t.byTask, t.fresh)
+	for first = t.firstUncompacted; t.firstUncompacted < t.firstUnfinished && len(runs) < compactedAtOnce; t.firstUncompacted++ {
+		runs = append(runs, t.byTask[t.firstUncompacted]...)
+		delete(t.byTask, t.firstUncompacted)
 	}
-	t.count, t.freshRuns = t.count-len(runs), t.freshRuns-len(runs)
+	t.count, t.compactable = t.count-len(runs), t.compactable-len(runs)
 	return first, runs
 }

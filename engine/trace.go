@@ -11,10 +11,10 @@ import (
 type Point uint8
 
 const (
-	AtMapInput Point = iota // as read, before the map step
+	AtMapInput Point = iota // as read, before the mapper
 	AtMapOutput
 	AtCombineOutput
-	AtReduceInput // as the reducer's Fold wrote it
+	AtReduceInput // as the reducer's fold wrote it
 	AtJobOutput
 )
 
@@ -37,30 +37,30 @@ type BytesTraced struct {
 func (RecordsTraced) event() {}
 func (BytesTraced) event()   {}
 
-func (a *attempt) traceRecords(point Point, next record.Sink) record.Sink {
-	if a.plan.job.Trace == 0 {
+func (a *Attempt) traceRecords(point Point, next record.Sink) record.Sink {
+	if a.Plan.job.Trace == 0 {
 		return next
 	}
 	return record.SinkFunc(func(b *sortx.Block) error {
-		a.events.emit(RecordsTraced{a.task, point, b})
+		a.events.emit(RecordsTraced{a.Task, point, b})
 		return next.Put(b)
 	})
 }
 
-func (a *attempt) traceBytes(point Point, next io.Writer) io.Writer {
-	if a.plan.job.Trace == 0 {
+func (a *Attempt) traceBytes(point Point, next io.Writer) io.Writer {
+	if a.Plan.job.Trace == 0 {
 		return next
 	}
 	return tracedWriter{a, point, next}
 }
 
 type tracedWriter struct {
-	attempt *attempt
+	attempt *Attempt
 	point   Point
 	next    io.Writer
 }
 
 func (w tracedWriter) Write(p []byte) (int, error) {
-	w.attempt.events.emit(BytesTraced{w.attempt.task, w.point, p})
+	w.attempt.events.emit(BytesTraced{w.attempt.Task, w.point, p})
 	return w.next.Write(p)
 }

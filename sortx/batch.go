@@ -161,6 +161,9 @@ func (b *Batch) appendItem(block *Block, i int, keyer Keyer) (keyLen int, err er
 	if block.Counts != nil {
 		count = block.Counts[i]
 	}
+	if b.order.HasPairs {
+		return b.appendPair(block, i, count), nil
+	}
 	if keyer == nil {
 		b.data = appendTrailer(append(b.data, record...), count, 0)
 		return len(record), nil
@@ -173,12 +176,9 @@ func (b *Batch) appendItem(block *Block, i int, keyer Keyer) (keyLen int, err er
 		return 0, err
 	}
 	groupEnd := keyStart + shape.Group
-	if o.Partitions > 1 && block.Partitions != nil {
-		binary.BigEndian.PutUint16(data[start:], block.Partitions[i])
-	} else if o.Partitions > 1 {
-		binary.BigEndian.PutUint16(data[start:], o.partitionOf(record, data[keyStart:groupEnd]))
+	if o.Partitions > 1 {
+		o.putPartition(data[start:], block, i, data[keyStart:groupEnd])
 	}
-
 	l := layout{groupEnd - start, shape.Lead, len(data) - start, shape.Form}
 	var escaped []byte
 	switch o.Ties {

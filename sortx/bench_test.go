@@ -213,13 +213,10 @@ func BenchmarkTally(b *testing.B) {
 	for r := rand.New(rand.NewPCG(1, 1)); len(words.Data) < MaxTallied/2; {
 		words.Append([]byte(commonWord(r)))
 	}
-	tally, err := NewTally(64<<20, 0, offheap.HugePages)
-	if err != nil {
-		b.Fatal(err)
-	}
+	tally := &Tally{Limit: 64 << 20, Trial: Trial{Patience: MaxTallied}}
 	defer tally.Free()
 	perRecord(b, func() int {
-		if _, err := tally.Add(&words); err != nil {
+		if err := tally.Add(words.Data, words.Spans, func(int, []uint32) error { return nil }); err != nil {
 			b.Fatal(err)
 		}
 		return len(words.Spans)

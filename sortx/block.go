@@ -21,6 +21,8 @@ type Block struct {
 	Counts []uint64
 	// Partitions, if not nil, puts each record in a partition, whatever its key.
 	Partitions []uint16
+	// Pairs, if not nil, says that each record is a normalised key and then a value.
+	Pairs []Pair
 }
 
 // A Span is where a record lies in a block, without its terminator.
@@ -30,7 +32,7 @@ type Span struct{ Start, End uint32 }
 func (b *Block) Record(i int) []byte { return b.Data[b.Spans[i].Start:b.Spans[i].End] }
 
 // Reset empties a block that its owner fills with [Block.Append] or [Block.End].
-func (b *Block) Reset() { *b = Block{Data: b.Data[:0], Spans: b.Spans[:0]} }
+func (b *Block) Reset() { *b = Block{Data: b.Data[:0], Spans: b.Spans[:0], Pairs: b.Pairs[:0]} }
 
 // Append adds a copy of record.
 func (b *Block) Append(record []byte) {
@@ -47,6 +49,9 @@ func (b *Block) Slice(i, j int) Block {
 	part := Block{Data: b.Data, Spans: b.Spans[i:j], Offset: b.Offset, Separators: b.Separators, Packed: b.Packed && j-i == len(b.Spans)}
 	if b.Counts != nil {
 		part.Counts = b.Counts[i:j]
+	}
+	if b.Pairs != nil {
+		part.Pairs = b.Pairs[i:j]
 	}
 	if b.Partitions != nil {
 		part.Partitions = b.Partitions[i:j]

@@ -148,6 +148,10 @@ func (o *Order) ties() Ties {
 
 // Group returns the part of an item's key that a reducer groups by.
 func (o *Order) Group(it *Item) []byte {
+	if o.HasPairs {
+		_, _, group := o.Pair(it)
+		return it.Key[:o.partitionBytes()+group]
+	}
 	if o.NewKeyer == nil {
 		return it.Key
 	}

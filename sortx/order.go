@@ -22,10 +22,12 @@ type Order struct {
 	// NewKeyer, if not nil, makes the Keyer for a series of records that one
 	// goroutine adds: those of one task, if Ties is ByArrival.
 	NewKeyer func() Keyer
+	// HasPairs says that all blocks hold pairs, which need no Keyer: see pair.go.
+	HasPairs bool
 	Ties     Ties
 
 	// Partitions is the number of partitions, up to MaxPartitions; 0 means 1.
-	// With more than one there must be a Keyer.
+	// With more than one there must be a Keyer, or pairs.
 	Partitions int
 	// Hash, if not nil, replaces the hash of the group key. A record's
 	// partition is its hash modulo Partitions.
@@ -69,7 +71,7 @@ func (o *Order) PartitionStart(p int) []byte {
 
 // PartitionOf returns the partition that a record's key puts it in.
 func (o *Order) PartitionOf(record []byte) (int, error) {
-	if o.Partitions <= 1 {
+	if o.Partitions <= 1 || o.NewKeyer == nil {
 		return 0, nil
 	}
 	key, shape, err := o.NewKeyer().AppendKey(nil, record)
@@ -92,6 +94,15 @@ func (o *Order) partitionBytes() int {
 		return 2
 	}
 	return 0
+}
+
+// putPartition writes that of a block's i'th record at the start of its key.
+func (o *Order) putPartition(key []byte, block *Block, i int, group []byte) {
+	if block.Partitions != nil {
+		binary.BigEndian.PutUint16(key, block.Partitions[i])
+	} else {
+		binary.BigEndian.PutUint16(key, o.partitionOf(block.Record(i), group))
+	}
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

@@ -2,22 +2,29 @@ package sortx
 
 import (
 	"encoding/binary"
+	"math"
 )
 
 // Items returns the items of a sorted batch, valid until it is changed. Unless
 // ties go by arrival, equal keys mean equal records, and these come as one item
 // with their count.
 func (b *Batch) Items() Items {
-	return &sortedBatch{data: b.data[:len(b.data)+Padding], entries: b.entries, foldsRepeats: b.order.Ties != ByArrival}
+	sorted := &sortedBatch{data: b.data[:len(b.data)+Padding], entries: b.entries, foldedValue: math.MaxInt}
+	if b.order.Ties == ByArrival {
+		sorted.foldedValue = -1
+	} else if b.order.HasPairs {
+		sorted.foldedValue = 1 // the pair has no value of its own
+	}
+	return sorted
 }
 
 type sortedBatch struct {
-	data         []byte
-	entries      []entry
-	foldsRepeats bool
-	next         int
-	fetched      int // entries before this one have been prefetched
-	item         Item
+	data        []byte
+	entries     []entry
+	foldedValue int // the longest value with which equal keys become one item
+	next        int
+	fetched     int // entries before this one have been prefetched
+	item        Item
 }
 
 func (s *sortedBatch) Next() *Item {
@@ -31,7 +38,7 @@ func (s *sortedBatch) Next() *Item {
 	keyEnd := int(e.offset + e.size)
 	count, value := trailerOf(s.data[keyEnd:])
 	it.Count, it.Value = count, s.data[keyEnd+trailerSize:][:value]
-	for i++; i < len(entries) && entries[i].head == sameKey && s.foldsRepeats; i++ {
+	for i++; i < len(entries) && entries[i].head == sameKey && value <= s.foldedValue; i++ {
 		count, _ := trailerOf(s.data[entries[i].offset+entries[i].size:])
 		it.Count += count
 	}
@@ -79,7 +86,7 @@ func (s *sortedBatch) appendShort(dst []byte, size int, weight int64, totals *To
 		from := roomAt(s.data, int(e.offset)+columns*column)
 		count, value := trailerOf(from.at(suffix)[:])
 		next := i + 1
-		for ; next < len(entries) && entries[next].head == sameKey && s.foldsRepeats && count <= 0xff; next++ {
+		for ; next < len(entries) && entries[next].head == sameKey && value <= s.foldedValue && count <= 0xff; next++ {
 			more, _ := trailerOf(s.data[entries[next].offset+entries[next].size:])
 			count += more
 		}

@@ -316,10 +316,7 @@ func TestPartitionsAreFixedAndEven(t *testing.T) {
 
 func TestTallyCountsWithinItsLimit(t *testing.T) {
 	const limit = 200 << 10
-	tally, err := NewTally(limit, 0, offheap.SmallPages)
-	if err != nil {
-		t.Fatal(err)
-	}
+	tally := &Tally{Limit: limit}
 	defer tally.Free()
 	r, want, got, drains := rand.New(rand.NewPCG(4, 4)), map[string]uint64{}, map[string]uint64{}, 0
 	var records []string
@@ -328,21 +325,50 @@ func TestTallyCountsWithinItsLimit(t *testing.T) {
 		records = append(records, record)
 		want[record]++
 	}
-	for rest := *blockOf(records); len(rest.Spans) > 0; drains++ {
-		taken, err := tally.Add(&rest)
-		if err != nil || tally.Size() > limit+probeBatch*30 {
-			t.Fatalf("size %d, error %v", tally.Size(), err)
-		}
-		rest = rest.Slice(taken, len(rest.Spans))
-		_ = tally.Drain(func(b *Block) error {
-			for i, count := range b.Counts {
-				got[string(b.Record(i))] += count
-			}
+	tally.Drain = func() error {
+		drains++
+		return tally.Each(func(record []byte, count uint64, _ []uint64) error {
+			got[string(record)] += count
 			return nil
 		})
 	}
+	block := blockOf(records)
+	err := tally.Add(block.Data, block.Spans, func(int, []uint32) error {
+		if tally.Size() > limit+probeBatch*30 {
+			t.Fatalf("size %d", tally.Size())
+		}
+		return nil
+	})
+	if err != nil || tally.Drain() != nil {
+		t.Fatal(err)
+	}
 	if drains < 2 || fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("wrong counts, in %d drains", drains)
+	}
+}
+
+func TestATallyRestsOnlyWhileFewRecordsRepeat(t *testing.T) {
+	for _, c := range []struct {
+		distinct, patience int
+		rests              bool
+	}{{100, 0, false}, {1 << 30, 0, true}, {50_000, 0, true}, {50_000, 100_000, false}} {
+		tally := &Tally{Limit: 64 << 20, Trial: Trial{Reach: 1 << 16, Patience: c.patience}}
+		tally.Drain = func() error { return tally.Each(func([]byte, uint64, []uint64) error { return nil }) }
+		rested := false
+		for next := 0; next < 200_000; {
+			var block Block
+			for ; len(block.Spans) < 1000; next++ {
+				block.Append(fmt.Append(nil, next%c.distinct))
+			}
+			if tally.Rests(len(block.Spans)) {
+				rested = true
+			} else if err := tally.Add(block.Data, block.Spans, func(int, []uint32) error { return nil }); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if tally.Free(); rested != c.rests {
+			t.Errorf("%+v: rested is %t", c, rested)
+		}
 	}
 }
 

@@ -13,15 +13,25 @@ import (
 //
 // The table is open-addressed. A record of up to 15 bytes lives in its slot, so
 // counting it touches one place in memory, which is asked for well ahead.
+//
+// Where few records repeat, a tally only adds work. So it keeps track of how well it pays,
+// and when it does not, it rests: see [Tally.Rests].
 type Tally struct {
-	limit    int
-	pages    offheap.Pages
+	// Limit is the most memory that the tally takes, at most MaxBatchSize.
+	Limit      int
+	StateWords int
+	// Drain must empty the tally with [Tally.Each]. It is called when the tally is full,
+	// and before a rest.
+	Drain func() error
+	Trial
+
 	words    []uint64 // the slots: a power of two of them, at most half in use
 	stride   int      // words in a slot
 	slots    int
 	shift    uint // takes a hash to its slot
 	distinct int
 	long     []byte // the records that do not fit a slot
+	states   []uint32
 
 	slotMemory, longMemory offheap.Region
 }
@@ -32,14 +42,13 @@ type Tally struct {
 type slot = [slotWords]uint64
 
 const (
-	slotWords   = 3
-	countWord   = 2
-	maxShort    = 15
-	longRecord  = 0xff << 56
-	lengthMask  = 1<<24 - 1
-	firstSlots  = 1 << 8
-	probeBatch  = 64 // records between two looks at the size, when that is near its limit
-	drainedSize = 64 << 10
+	slotWords  = 3
+	countWord  = 2
+	maxShort   = 15
+	longRecord = 0xff << 56
+	lengthMask = 1<<24 - 1
+	firstSlots = 1 << 8
+	probeBatch = 64 // records between two looks at the size, when that is near its limit
 
 	// MaxTallied is the greatest block that a Tally takes, unless none of its records
 	// has more than MaxTalliedRecord bytes.
@@ -50,18 +59,16 @@ const (
 // TallySize returns the least memory of a tally with so many words of state.
 func TallySize(stateWords int) int { return firstSlots * (slotWords + stateWords) * 8 }
 
-// NewTally returns a tally that stays within limit bytes, at most MaxBatchSize.
-func NewTally(limit, stateWords int, pages offheap.Pages) (_ *Tally, err error) {
-	t := &Tally{limit: limit, pages: pages, stride: slotWords + stateWords}
-	if t.longMemory, err = offheap.Reserve(limit+MaxTallied, pages); err != nil {
-		return nil, err
+func (t *Tally) pages() offheap.Pages { return t.Limit >= 8*offheap.HugePageSize }
+
+// open takes the first memory, which a tally does not need until it is used.
+func (t *Tally) open() (err error) {
+	t.stride = slotWords + t.StateWords
+	if t.longMemory, err = offheap.Reserve(t.Limit+MaxTallied, t.pages()); err != nil {
+		return err
 	}
 	t.long = t.longMemory.Bytes[:0]
-	if err := t.resize(firstSlots); err != nil {
-		t.Free()
-		return nil, err
-	}
-	return t, nil
+	return t.resize(firstSlots)
 }
 
 // Len returns the number of distinct records.
@@ -70,50 +77,68 @@ func (t *Tally) Len() int { return t.distinct }
 // Size returns the memory in use.
 func (t *Tally) Size() int { return 8*len(t.words) + len(t.long) }
 
-// IsCompact reports whether nearly all records lie in their slots.
-func (t *Tally) IsCompact() bool { return len(t.long) <= maxShort*t.distinct/2 }
-
-// Free gives back all of the tally's memory.
+// Free forgets all records, and gives back the tally's memory. The tally may be used again.
 func (t *Tally) Free() {
 	t.slotMemory.Free()
 	t.longMemory.Free()
-	t.words, t.long = nil, nil
+	t.words, t.long, t.distinct = nil, nil, 0
 }
 
-// Add counts a block's records, once each, until the tally is full. It returns
-// how many it took: at least one, if the tally was empty.
-func (t *Tally) Add(block *Block) (taken int, err error) {
-	for more := 1; more > 0 && taken < len(block.Spans) && err == nil; taken += more {
-		more, err = t.AddSome(block.Data, block.Spans[taken:], nil)
-	}
-	return taken, err
-}
-
-// AddSome counts the first records, and returns how many: 0 only if the tally is full.
-// If states is not nil, states[i] says where in [Tally.States] the i'th record's state
+// Add counts records that lie in data. After each stretch of them it calls counted, which may
+// drain the tally. There, states[i] says where in [Tally.States] the state of record from+i
 // starts. A new record's state is zeros.
-func (t *Tally) AddSome(data []byte, records []Span, states []uint32) (taken int, err error) {
+func (t *Tally) Add(data []byte, records []Span, counted func(from int, states []uint32) error) error {
+	if t.words == nil {
+		if err := t.open(); err != nil {
+			return err
+		}
+	}
+	if t.StateWords > 0 && len(t.states) < len(records) {
+		t.states = make([]uint32, len(records))
+	}
+	for from := 0; from < len(records); {
+		before := t.distinct
+		taken, err := t.addSome(data, records[from:])
+		t.tried, t.repeats = t.tried+taken, t.repeats+taken-(t.distinct-before)
+		switch {
+		case err != nil:
+		case taken == 0:
+			t.Patience = 0
+			err = t.Drain()
+		default:
+			err = counted(from, t.states[:min(taken, len(t.states))])
+		}
+		if err != nil {
+			return err
+		}
+		from += taken
+	}
+	return t.judge()
+}
+
+// addSome counts the first records, and returns how many: 0 only if the tally is full.
+func (t *Tally) addSome(data []byte, records []Span) (taken int, err error) {
 	if t.distinct+probeBatch > t.slots/2 {
 		// The old table and the new stand side by side for a moment.
 		growth, size := 2, 8*len(t.words)
-		if t.slots < 1<<18 && t.Size()+4*size <= t.limit {
+		if t.slots < 1<<18 && t.Size()+4*size <= t.Limit {
 			growth = 4
 		}
-		if t.Size()+growth*size > t.limit {
+		if t.Size()+growth*size > t.Limit {
 			return 0, nil
 		}
 		if err := t.resize(growth * t.slots); err != nil {
 			return 0, err
 		}
 	}
-	if t.Size() > t.limit && t.distinct > 0 {
+	if t.Size() > t.Limit && t.distinct > 0 {
 		return 0, nil
 	}
 	taken = min(t.slots/2-t.distinct, len(records))
-	if t.Size()+len(data) > t.limit {
+	if t.Size()+len(data) > t.Limit {
 		taken = min(taken, probeBatch)
 	}
-	t.count(data, records[:taken], states)
+	t.count(data, records[:taken], t.states)
 	return taken, nil
 }
 
@@ -132,7 +157,7 @@ func (t *Tally) occupy(s *slot, a, b uint64, record []byte) {
 func (t *Tally) longOf(s *slot) []byte { return t.long[uint32(s[1]>>24):][:s[1]&lengthMask] }
 
 func (t *Tally) resize(slots int) error {
-	memory, err := offheap.Reserve(8*slots*t.stride, t.pages)
+	memory, err := offheap.Reserve(8*slots*t.stride, t.pages())
 	if err != nil {
 		return err
 	}
@@ -200,29 +225,4 @@ func (t *Tally) Each(visit func(record []byte, count uint64, state []uint64) err
 	}
 	t.long, t.distinct = t.long[:0], 0
 	return err
-}
-
-// Drain is Each for blocks of records with their counts.
-func (t *Tally) Drain(put func(*Block) error) error {
-	var block Block
-	var counts []uint64
-	flush := func() error {
-		block.Counts = counts
-		err := put(&block)
-		block.Reset()
-		counts = counts[:0]
-		return err
-	}
-	err := t.Each(func(record []byte, count uint64, _ []uint64) error {
-		block.Append(record)
-		counts = append(counts, count)
-		if len(block.Data)+8*len(counts) < drainedSize {
-			return nil
-		}
-		return flush()
-	})
-	if err != nil || len(counts) == 0 {
-		return err
-	}
-	return flush()
 }

@@ -61,6 +61,7 @@ func BenchmarkSort(b *testing.B) {
 		codec codec.Codec
 	}{{name: "memory", keep: 4 * benchBytes}, {name: "disk"}, {name: "s2", codec: codec.S2}} {
 		sorter := must(NewSorter(16 << 20))
+		sorter.Tallies = true
 		writeRuns := func() (*Store, []*Run) {
 			store := NewStore(Config{Order: &sortx.Order{}, Disk: Dir(b.TempDir()), Codec: place.codec, Memory: 1 << 30, Keep: place.keep})
 			sorter.Begin(store)

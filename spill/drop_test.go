@@ -20,7 +20,7 @@ func abortAnAttempt(t *testing.T, store *Store, first int) {
 		t.Fatal(err)
 	}
 	defer sorter.Close()
-	sorter.First = first
+	sorter.Economies = Economies{Least: first, Tallies: first == 0}
 	put := func(record string) {
 		var block sortx.Block
 		block.Append([]byte(record))

@@ -2,6 +2,7 @@ package spill
 
 import (
 	"bytes"
+	"math"
 
 	"linemill/sortx"
 )
@@ -29,4 +30,26 @@ func (l *leastKeys) Next() *sortx.Item {
 		*l.ceiling = append([]byte{}, it.Key...)
 	}
 	return it
+}
+
+// leastOfGroups passes on the items that hold the first few records of each group.
+type leastOfGroups struct {
+	sortx.Items
+	order          *sortx.Order
+	wanted, passed uint64
+	group          []byte // in the batch
+}
+
+func (l *leastOfGroups) Next() *sortx.Item {
+	shared := math.MaxInt // with the last item that was passed on
+	for it := l.Items.Next(); it != nil; it = l.Items.Next() {
+		if group := l.order.Group(it); !bytes.Equal(group, l.group) {
+			l.group, l.passed = group, 0
+		}
+		if shared = min(shared, it.Shared); l.passed < l.wanted {
+			l.passed, it.Shared = l.passed+it.Count, shared
+			return it
+		}
+	}
+	return nil
 }

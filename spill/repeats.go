@@ -1,83 +1,70 @@
 package spill
 
-// This file puts a tally in front of a sorter's batch, for as long as enough
-// records repeat to pay for it.
+// This file puts a tally in front of a sorter's batch, so that equal records are sorted once.
 
-import (
-	"linemill/sortx"
-)
+import "linemill/sortx"
 
 const (
-	// A tally is judged after every so many records.
-	trialLength = 16 << 10
 	// tallyReach is how many distinct records a tally is still quick with.
 	tallyReach = 1 << 20
+	// longRecord is a length at which a tally cannot pay: hashing and comparing such a record
+	// cost what sorting it does, and the tally's trial alone would copy tens of megabytes twice.
+	longRecord = 1 << 10
+	// drainedSize is how many bytes of records leave the tally at a time.
+	drainedSize = 64 << 10
 )
 
-// canTally reports whether a block's records may lose their order and their places.
-func (s *Sorter) canTally(block *sortx.Block) bool {
-	return s.store.Order.Ties != sortx.ByArrival && s.First == 0 &&
-		block.Counts == nil && block.Partitions == nil && len(block.Data) <= sortx.MaxTallied
+func (s *Sorter) newTally() sortx.Tally {
+	return sortx.Tally{Limit: s.memory / 2, Drain: s.drainTally, Trial: sortx.Trial{
+		Reach: min(tallyReach, s.memory/256),
+		Rest:  min(sortx.TrialLength, s.memory>>14), // a tally's fresh pages would cost a small job a fifth of its time
+	}}
 }
 
-func (s *Sorter) putInTally(block *sortx.Block) (err error) {
-	if s.tally == nil {
-		if s.tally, err = sortx.NewTally(s.memory/2, 0, pagesFor(s.memory/4)); err != nil {
-			return err
+// suitsTally reports whether a block's records are short, and carry nothing that a tally would lose.
+func suitsTally(block *sortx.Block) bool {
+	return block.Counts == nil && block.Partitions == nil && len(block.Data) <= min(sortx.MaxTallied, longRecord*len(block.Spans))
+}
+
+func (s *Sorter) putInTally(block *sortx.Block) error {
+	return s.tally.Add(block.Data, block.Spans, func(from int, states []uint32) error {
+		words := s.tally.States()
+		for i, state := range states { // only pairs have one
+			pair := block.Pairs[from+i]
+			words[state] = uint64(pair.Group)<<32 | uint64(pair.Key)
 		}
-	}
-	for rest := *block; ; {
-		before := s.tally.Len()
-		taken, err := s.tally.Add(&rest)
-		if err != nil {
-			return err
-		}
-		s.tried, s.repeat = s.tried+taken, s.repeat+taken-(s.tally.Len()-before)
 		if s.batch.Size()+s.tally.Size() > s.memory {
 			if err := s.flush(); err != nil {
 				return err
 			}
 		}
 		s.batch.Shrink(s.memory + s.memory/8 - s.tally.Size())
-		if taken == len(rest.Spans) {
-			return s.judgeTally()
-		}
-		if err := s.drainTally(); err != nil {
-			return err
-		}
-		rest = rest.Slice(taken, len(rest.Spans))
-	}
+		return nil
+	})
 }
 
-// judgeTally gives the tally a rest if too few records repeat. Drawn evenly
-// from d distinct records, the next one repeats one of the n seen so far with a
-// chance of n/d. So the share of repeats tells early whether d is within reach.
-// Long records cost a tally a second cache miss, and must repeat more to pay.
-func (s *Sorter) judgeTally() error {
-	if s.tried < trialLength {
-		return nil
-	}
-	pays := 4*s.repeat >= 3*s.tried || s.tally.IsCompact() && s.repeat*min(tallyReach, s.memory/256) >= s.tried*s.tally.Len()
-	s.tried, s.repeat = 0, 0
-	if pays {
-		return nil
-	}
-	s.untallied, s.backOff = s.backOff, min(2*s.backOff, 1<<24)
-	err := s.drainTally()
-	s.freeTally()
-	return err
-}
-
+// drainTally moves each distinct record to the batch, with its count.
 func (s *Sorter) drainTally() error {
-	if s.tally == nil {
-		return nil
+	var block sortx.Block
+	put := func() error {
+		err, counts := s.putInBatch(&block), block.Counts[:0]
+		block.Reset()
+		block.Counts = counts
+		return err
 	}
-	return s.tally.Drain(s.putInBatch)
-}
-
-func (s *Sorter) freeTally() {
-	if s.tally != nil {
-		s.tally.Free()
-		s.tally = nil
+	err := s.tally.Each(func(record []byte, count uint64, state []uint64) error {
+		block.Append(record)
+		block.Counts = append(block.Counts, count)
+		if len(state) > 0 {
+			block.Pairs = append(block.Pairs, sortx.Pair{Group: uint32(state[0] >> 32), Key: uint32(state[0])})
+		}
+		if len(block.Data)+8*len(block.Counts) < drainedSize {
+			return nil
+		}
+		return put()
+	})
+	if err != nil || len(block.Spans) == 0 {
+		return err
 	}
+	return put()
 }

@@ -16,6 +16,8 @@ type Sample struct {
 	// Of a long item, these are just the start. Keys order as the items do.
 	Key, Record []byte
 	Count       uint64
+	// Pair has the whole lengths, if Record is a key and its value.
+	Pair sortx.Pair
 }
 
 // samples returns the first items of the sorted batch.
@@ -32,7 +34,17 @@ func (s *Sorter) samples() (head []Sample) {
 
 func (s *Sorter) sample(it *sortx.Item) Sample {
 	const most = SampleSize
-	lead, rest := s.store.Order.Record(it)
+	order := s.store.Order
+	sample := Sample{Partition: order.Partition(it), Key: bytes.Clone(it.Key[:min(len(it.Key), most)]), Count: it.Count}
+	var lead, rest []byte
+	if order.HasPairs {
+		var group int
+		lead, rest, group = order.Pair(it)
+		sample.Pair = sortx.Pair{Group: uint32(group), Key: uint32(len(lead))}
+	} else {
+		lead, rest = order.Record(it)
+	}
 	record := slices.Concat(lead[:min(len(lead), most)], rest[:min(len(rest), most)])
-	return Sample{s.store.Order.Partition(it), bytes.Clone(it.Key[:min(len(it.Key), most)]), record[:min(len(record), most)], it.Count}
+	sample.Record = record[:min(len(record), most)]
+	return sample
 }

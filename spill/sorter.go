@@ -4,12 +4,20 @@ import (
 	"linemill/sortx"
 )
 
+// Economies are ways for a sorter to do less, which its reader must allow.
+type Economies struct {
+	// Tallies counts equal records in place of sorting each. They lose their order of arrival.
+	Tallies bool
+	// Least, if not 0, says that only so many of the least keys are wanted.
+	Least int
+	// LeastOfGroup, if not 0, says that only so many of each group's first records are wanted.
+	LeastOfGroup int
+}
+
 // A Sorter turns the records of one worker into runs. It reuses its memory from
 // one series of records to the next: see [Sorter.Begin].
 type Sorter struct {
-	// First, if not 0, says that only so many of the least keys are wanted, so
-	// that others may be dropped.
-	First int
+	Economies
 	// OnRun, if not nil, is told of each run, with up to Samples of its first items.
 	OnRun   func(*Store, *Run, []Sample)
 	Samples int
@@ -21,13 +29,11 @@ type Sorter struct {
 	keyer   sortx.Keyer
 	runs    []*Run
 	target  int    // the size at which the batch is full
-	ceiling []byte // no greater key is among the First
+	ceiling []byte // no greater key is among the Least
 	// finishedCeiling is the ceiling without the present series, which may yet be aborted.
 	finishedCeiling []byte
 
-	tally              *sortx.Tally
-	tried, repeat      int // records in the tally's present trial, and repeats among them
-	untallied, backOff int // records to go without a tally, and how many after its next failure
+	tally sortx.Tally
 }
 
 // NewSorter returns a sorter that takes the given memory, plus one block.
@@ -37,21 +43,27 @@ func NewSorter(memory int) (*Sorter, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The first records go without a tally, whose fresh pages would cost a small job a fifth of its time.
-	untallied := min(trialLength, memory>>14)
-	return &Sorter{memory: memory, batch: batch, untallied: untallied, backOff: 16 * trialLength}, nil
+	s := &Sorter{memory: memory, batch: batch}
+	s.tally = s.newTally()
+	return s, nil
 }
 
 // Close frees the sorter's memory. Its runs stay in their store.
 func (s *Sorter) Close() {
 	s.batch.Free()
-	s.freeTally()
+	s.tally.Free()
 }
 
 // Begin starts a series of records whose runs go to store. It aborts a series that has not ended.
 func (s *Sorter) Begin(store *Store) {
 	s.Abort()
 	s.batch.Reset(store.Order)
+	if hasPairs := store.Order.HasPairs; hasPairs != (s.tally.StateWords > 0) {
+		s.tally.Free()
+		if s.tally = s.newTally(); hasPairs {
+			s.tally.StateWords = 1
+		}
+	}
 	s.store, s.keyer = store, nil
 	s.target = s.store.batchSize()
 }
@@ -71,8 +83,8 @@ func (s *Sorter) Finish() ([]*Run, error) {
 
 // Abort forgets all records since Begin, and frees their runs. After Finish it does nothing.
 func (s *Sorter) Abort() {
-	if s.tally != nil && s.tally.Len() > 0 {
-		s.freeTally()
+	if s.tally.Len() > 0 {
+		s.tally.Free()
 	}
 	if s.batch.Len() > 0 || len(s.runs) > 0 {
 		s.batch.Reset(s.store.Order)
@@ -81,17 +93,12 @@ func (s *Sorter) Abort() {
 	}
 }
 
-// longRecord is a length at which a tally cannot pay: hashing and comparing such a record
-// cost what sorting it does, and the tally's trial alone would copy tens of megabytes twice.
-const longRecord = 1 << 10
-
 // Put adds a block's records.
 func (s *Sorter) Put(block *sortx.Block) error {
-	if s.untallied > 0 || !s.canTally(block) || len(block.Data) > longRecord*len(block.Spans) {
-		s.untallied -= len(block.Spans)
-		return s.putInBatch(block)
+	if s.Tallies && !s.tally.Rests(len(block.Spans)) && suitsTally(block) {
+		return s.putInTally(block)
 	}
-	return s.putInTally(block)
+	return s.putInBatch(block)
 }
 
 func (s *Sorter) putInBatch(block *sortx.Block) error {
@@ -112,12 +119,9 @@ func (s *Sorter) putInBatch(block *sortx.Block) error {
 }
 
 func (s *Sorter) flushIfFull() error {
-	room := s.memory
-	if s.tally != nil {
-		room -= s.tally.Size()
-	}
+	room := s.memory - s.tally.Size()
 	s.batch.Shrink(room + room/8)
-	if s.batch.Size() >= min(room, s.target) || s.First > 0 && s.batch.Len()/4 > max(s.First, trialLength) {
+	if s.batch.Size() >= min(room, s.target) || s.Least > 0 && s.batch.Len()/4 > max(s.Least, sortx.TrialLength) {
 		return s.flush()
 	}
 	return nil
@@ -129,8 +133,11 @@ func (s *Sorter) flush() error {
 	}
 	s.batch.Sort()
 	items := s.batch.Items()
-	if s.First > 0 {
-		items = &leastKeys{Items: items, left: s.First, ceiling: &s.ceiling}
+	if s.Least > 0 {
+		items = &leastKeys{Items: items, left: s.Least, ceiling: &s.ceiling}
+	}
+	if s.LeastOfGroup > 0 {
+		items = &leastOfGroups{Items: items, order: s.store.Order, wanted: uint64(s.LeastOfGroup)}
 	}
 	run, err := s.store.write(items, s.batch.EncodedSize())
 	if err != nil {

@@ -42,6 +42,7 @@ func sortAll(t testing.TB, store *Store, memory int, records []string, perRun in
 		t.Fatal(err)
 	}
 	defer sorter.Close()
+	sorter.Tallies = store.Order.Ties != sortx.ByArrival
 	for some := range slices.Chunk(records, perRun) {
 		sorter.Begin(store)
 		for few := range slices.Chunk(some, 1000) {

@@ -7,11 +7,11 @@ import "linemill/engine/record"
 type Syntax struct {
 	Format record.Format
 	// Clean, if not nil, changes records in their places, as by dropping the CR of a CRLF.
-	Clean record.Stage
+	Clean record.Transform
 	// KeepsCR gives an unended last record the CR that the first has.
 	KeepsCR bool
-	// Rows, if not nil, is the last stage. It may blame a record with a [*record.Error].
-	Rows record.Stage
+	// Rows, if not nil, is the last transform. It may blame a record with a [*record.Error].
+	Rows record.Transform
 
 	// NewCutter says where the file may be cut; if it is nil, nowhere.
 	NewCutter func() Cutter

@@ -17,8 +17,8 @@ type Cleaning struct {
 	Marks bool
 }
 
-// Stage keeps each record in its place in the block.
-func (c Cleaning) Stage(next Sink) Sink {
+// Transform keeps each record in its place in the block.
+func (c Cleaning) Transform(next Sink) Sink {
 	var out sortx.Block
 	return SinkFunc(func(b *sortx.Block) error {
 		if !(c.Returns && bytes.IndexByte(b.Data, '\r') >= 0 || c.Marks && bytes.Contains(b.Data, []byte(BOM))) {

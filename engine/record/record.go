@@ -2,7 +2,7 @@
 //
 // Files and pipes carry bytes; the sorter and the built-ins want records. A
 // [Format] says where records end. [Scan] and [Scanner] apply one, and hand the
-// blocks to a [Sink], perhaps through a [Stage] or two. A [Writer] is the sink
+// blocks to a [Sink], perhaps through a [Transform] or two. A [Writer] is the sink
 // that makes bytes again.
 package record
 
@@ -57,8 +57,8 @@ type Error struct {
 func (e *Error) Error() string { return e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// WithoutIndexes is a stage for after one that drops or adds records. It strips the
-// index from an [*Error], since the earlier stages would take it for another record's.
+// WithoutIndexes is a transform for after one that drops or adds records. It strips the
+// index from an [*Error], since the earlier transforms would take it for another record's.
 func WithoutIndexes(next Sink) Sink {
 	return SinkFunc(func(b *sortx.Block) error {
 		err := next.Put(b)
@@ -86,29 +86,29 @@ func (f SinkFunc) Put(b *sortx.Block) error { return f(b) }
 // Discard is the sink that keeps nothing.
 var Discard Sink = SinkFunc(func(*sortx.Block) error { return nil })
 
-// A Stage changes records on their way to a sink. It is called anew for each
+// A Transform changes records on their way to a sink. It is called anew for each
 // series of records, so the sink that it returns may keep state.
-type Stage func(next Sink) Sink
+type Transform func(next Sink) Sink
 
-// Into returns a sink that passes records through the stage, which may be nil.
-func (s Stage) Into(next Sink) Sink {
+// Into returns a sink that passes records through the transform, which may be nil.
+func (s Transform) Into(next Sink) Sink {
 	if s == nil {
 		return next
 	}
 	return s(next)
 }
 
-// Then returns a stage that applies s and then after. Either may be nil.
-func (s Stage) Then(after Stage) Stage {
+// Then returns a transform that applies s and then after. Either may be nil.
+func (s Transform) Then(after Transform) Transform {
 	if s == nil {
 		return after
 	}
 	return func(next Sink) Sink { return s(after.Into(next)) }
 }
 
-// Rewrite returns a stage that replaces each block by what fill appends to an
+// Rewrite returns a transform that replaces each block by what fill appends to an
 // empty one.
-func Rewrite(fill func(out, in *sortx.Block) error) Stage {
+func Rewrite(fill func(out, in *sortx.Block) error) Transform {
 	return func(next Sink) Sink {
 		var out sortx.Block
 		return SinkFunc(func(in *sortx.Block) error {
@@ -121,8 +121,8 @@ func Rewrite(fill func(out, in *sortx.Block) error) Stage {
 	}
 }
 
-// Keep returns a stage that passes on the records for which wanted is true, in place.
-func Keep(wanted func(*sortx.Block, sortx.Span) bool) Stage {
+// Keep returns a transform that passes on the records for which wanted is true, in place.
+func Keep(wanted func(*sortx.Block, sortx.Span) bool) Transform {
 	return func(next Sink) Sink {
 		var kept []sortx.Span
 		next = WithoutIndexes(next)

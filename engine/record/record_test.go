@@ -76,13 +76,13 @@ func TestCleaning(t *testing.T) {
 		"a\nb\n" + BOM + "c\rd\ne\ng\n": {Returns: true, InnerReturns: true},
 	} {
 		var out bytes.Buffer
-		if err := Scan([]byte(text), 0, LineGroups(2), c.Stage(&Writer{To: &out, Terminator: []byte("\n")})); err != nil || out.String() != want {
+		if err := Scan([]byte(text), 0, LineGroups(2), c.Transform(&Writer{To: &out, Terminator: []byte("\n")})); err != nil || out.String() != want {
 			t.Errorf("got %q, %v; want %q", out.String(), err, want)
 		}
 	}
 	var lines []string
 	giant := strings.Repeat("x", 8*readSize)
-	if err := Scan([]byte(giant+"\r\na\r\n"), 0, Lines, Cleaning{Returns: true}.Stage(collect(&lines))); err != nil || !slices.Equal(lines, []string{giant, "a"}) {
+	if err := Scan([]byte(giant+"\r\na\r\n"), 0, Lines, Cleaning{Returns: true}.Transform(collect(&lines))); err != nil || !slices.Equal(lines, []string{giant, "a"}) {
 		t.Errorf("a giant line kept its CR; %v", err)
 	}
 }

@@ -1,7 +1,7 @@
 package record
 
 import (
-	"errors"
+	"cmp"
 	"io"
 	"sync"
 
@@ -110,6 +110,19 @@ func (s *Scanner) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// ReadFrom takes all the bytes of r, which spares [io.Copy] a copy.
+func (s *Scanner) ReadFrom(r io.Reader) (read int64, _ error) {
+	for {
+		n, err := r.Read(s.room())
+		read += int64(n)
+		if err = cmp.Or(s.grow(n), err); err == io.EOF { //nolint:errorlint // a reader returns it bare
+			return read, nil
+		} else if err != nil {
+			return read, err
+		}
+	}
+}
+
 // Finish says that no more bytes follow.
 func (s *Scanner) Finish() error {
 	_, err := s.cut(s.pending, true)
@@ -164,15 +177,8 @@ func (s *Scanner) makeRoom() error {
 func ScanReader(r io.Reader, offset int64, format Format, sink Sink) error {
 	s := NewScanner(offset, format, sink)
 	defer s.Free()
-	for {
-		n, readErr := r.Read(s.room())
-		if err := s.grow(n); err != nil {
-			return err
-		}
-		if errors.Is(readErr, io.EOF) {
-			return s.Finish()
-		} else if readErr != nil {
-			return readErr
-		}
+	if _, err := s.ReadFrom(r); err != nil {
+		return err
 	}
+	return s.Finish()
 }

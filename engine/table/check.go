@@ -69,8 +69,8 @@ func (o *Options) checkTop(top *topLines, found header, l *layout) error {
 	return nil
 }
 
-// newCheck returns the stage that checks a layout's rows, or nil.
-func (o *Options) newCheck(l *layout) record.Stage {
+// newCheck returns the transform that checks a layout's rows, or nil.
+func (o *Options) newCheck(l *layout) record.Transform {
 	d := &l.dialect
 	if d.Syntax == JSON && !o.ParsesJSON {
 		return checking(func() blockCheck { return newJSONCheck(d.Paths) })
@@ -90,8 +90,8 @@ func (o *Options) newCheck(l *layout) record.Stage {
 // A blockCheck returns the first bad record of a block, or nil.
 type blockCheck func(*sortx.Block) *record.Error
 
-// checking returns a stage that hands on the records before any that is bad.
-func checking(newCheck func() blockCheck) record.Stage {
+// checking returns a transform that hands on the records before any that is bad.
+func checking(newCheck func() blockCheck) record.Transform {
 	return func(next record.Sink) record.Sink {
 		check := newCheck()
 		return record.SinkFunc(func(b *sortx.Block) error {

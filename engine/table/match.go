@@ -13,8 +13,8 @@ import (
 
 // This file holds each file to the first, in which the job's columns have their places.
 
-// rowStage returns what checks a layout's rows, and makes them fit the first one's columns.
-func (o *Options) rowStage(l, first *layout, firstFile input.File) (record.Stage, error) {
+// rowTransform returns what checks a layout's rows, and makes them fit the first one's columns.
+func (o *Options) rowTransform(l, first *layout, firstFile input.File) (record.Transform, error) {
 	check := o.newCheck(l)
 	if !o.PrintsHeader && (o.Use != ByFields || o.MatchesNames && len(o.namedColumns()) == 0 && o.namesAll()) {
 		return check, nil
@@ -49,9 +49,9 @@ func (o *Options) namesAll() bool {
 	return !slices.ContainsFunc(o.Columns, func(c *Columns) bool { return len(Names(c.Keys)) < len(c.Keys) })
 }
 
-// reordering returns a stage that moves the wanted columns of a layout to the places that
+// reordering returns a transform that moves the wanted columns of a layout to the places that
 // they were given, and empties all others.
-func reordering(l *layout, wanted []keys.Key) (record.Stage, error) {
+func reordering(l *layout, wanted []keys.Key) (record.Transform, error) {
 	own := &Columns{Dialect: l.dialect}
 	var sources []int // of each place: a column of own, or -1
 	for _, k := range wanted {

@@ -112,8 +112,8 @@ func (s *Start) layout(d Dialect) *layout {
 type Rows struct {
 	io.Reader
 	Format record.Format
-	// Stage, if not nil, checks the rows, and moves their columns to the job's places.
-	Stage record.Stage
+	// Transform, if not nil, checks the rows, and moves their columns to the job's places.
+	Transform record.Transform
 }
 
 // Read takes any header off the output of the mapper of a split.
@@ -126,11 +126,11 @@ func (m *Output) Read(output io.Reader, split *input.Split) (Start, Rows, error)
 	if err != nil {
 		return start, Rows{}, err
 	}
-	stage, err := m.match(l)
+	transform, err := m.match(l)
 	if start.Kind < GuessedHeader && m.inputIsCSV && l.dialect.Syntax == Separated && m.options.Use == ByFields {
-		stage = checking(rowCheck{layout: l, quotes: &quoteCheck{separator: l.dialect.Separator, readsFields: true}}.newCheck)
+		transform = checking(rowCheck{layout: l, quotes: &quoteCheck{separator: l.dialect.Separator, readsFields: true}}.newCheck)
 	}
-	return start, Rows{rest, l.dialect.Format(), stage}, err
+	return start, Rows{rest, l.dialect.Format(), transform}, err
 }
 
 func (m *Output) headerless() Dialect {
@@ -240,7 +240,7 @@ func compareNames(line, names []string) StartKind {
 }
 
 // match resolves the job's columns in the first layout, and holds any later one to that.
-func (m *Output) match(l *layout) (record.Stage, error) {
+func (m *Output) match(l *layout) (record.Transform, error) {
 	o := &m.options
 	if o.Use != ByFields || o.Plain.Syntax == JSON {
 		return nil, nil
@@ -253,11 +253,11 @@ func (m *Output) match(l *layout) (record.Stage, error) {
 		}
 		m.first = l
 	}
-	stage, err := o.rowStage(l, m.first, input.File{})
+	transform, err := o.rowTransform(l, m.first, input.File{})
 	if err != nil && !errors.As(err, new(*ColumnError)) {
 		return nil, &HeadersDifferError{[2][]byte{m.first.Header.Text, l.Header.Text}}
 	}
-	return stage, err
+	return transform, err
 }
 
 // An OutputError reports that the first line of a mapper's output lacks the job's columns.

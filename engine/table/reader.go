@@ -55,6 +55,20 @@ func (r *Reader) Values(record []byte, visit func(key int, values [][]byte)) err
 	return nil
 }
 
+// AppendGroup appends the values of the keys that group a record, as people see them. A
+// malformed record has none.
+func (r *Reader) AppendGroup(dst, record []byte) []byte {
+	_ = r.Values(record, func(key int, values [][]byte) {
+		for i := 0; i < len(values) && (key == 0 || r.set.GroupsByAll); i++ {
+			if key > 0 || i > 0 {
+				dst = append(dst, r.set.Dialect.Separator)
+			}
+			dst = append(dst, values[i]...)
+		}
+	})
+	return dst
+}
+
 // Width returns the number of fields in the table's record that Values was last given.
 func (r *Reader) Width() int { return r.row.Len() }
 

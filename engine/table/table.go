@@ -110,10 +110,10 @@ func (t *Table) syntaxOf(f input.File, text input.Text) (input.Syntax, error) {
 	case t.first == nil:
 		t.first, t.First = l, f
 		if err = o.resolve(l, false); err == nil {
-			l.Rows, err = o.rowStage(l, l, f)
+			l.Rows, err = o.rowTransform(l, l, f)
 		}
 	default:
-		l.Rows, err = o.rowStage(l, t.first, t.First)
+		l.Rows, err = o.rowTransform(l, t.first, t.First)
 	}
 	return l.Syntax, err
 }
@@ -168,7 +168,7 @@ func (o *Options) takeTop(text input.Text, found header, l *layout) {
 	cleaning := record.Cleaning{Returns: o.Returns == DropReturns, Marks: o.Returns != ReturnsAreData}
 	_, cleaning.InnerReturns = l.Format.(record.LineGroups)
 	if cleaning.InnerReturns = cleaning.InnerReturns && cleaning.Returns; cleaning.Marks && !o.Zero {
-		l.Clean = cleaning.Stage
+		l.Clean = cleaning.Transform
 	}
 	l.KeepsCR = o.Returns == KeepReturns && !o.Zero || o.Returns == ReturnsAreData && isCSV
 }

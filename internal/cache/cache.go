@@ -1,5 +1,5 @@
 // Package cache keeps the results of a job's tasks, so that a later job need not run
-// them again. It is the [engine.Keeper] behind run --cache.
+// them again. It is the [engine.Cache] behind run --cache.
 //
 // What a result rests on is known in two steps. Its key is known beforehand: this
 // build, the job's settings, the environment, and the task's input. The files that
@@ -105,8 +105,8 @@ func tempDirs(env []string) (dirs []string) {
 	return dirs
 }
 
-// Open implements [engine.Keeper].
-func (c *Cache) Open(_ context.Context, t engine.Task, writeInput func(io.Writer) error) engine.KeptTask {
+// Open implements [engine.Cache].
+func (c *Cache) Open(_ context.Context, t engine.Task, writeInput func(io.Writer) error) engine.CacheEntry {
 	task := &task{Task: t, cache: c, phase: c.phases[t.Phase], writeInput: writeInput}
 	if task.unfit = task.makeKey(); task.unfit == nil {
 		task.lookUp()

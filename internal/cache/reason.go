@@ -21,7 +21,7 @@ type tally struct {
 	firstRun, firstUnkept engine.Task
 }
 
-func (c *Cache) count(t *task, outcome engine.KeptOutcome) {
+func (c *Cache) count(t *task, outcome engine.CacheOutcome) {
 	if outcome == engine.Failed {
 		return
 	}

@@ -16,7 +16,7 @@ import (
 	"linemill/internal/cache/watch"
 )
 
-// A task is the cache's side of one map or reduce task: an [engine.KeptTask].
+// A task is the cache's side of one map or reduce task: an [engine.CacheEntry].
 type task struct {
 	engine.Task
 	cache      *Cache
@@ -114,7 +114,7 @@ func (t *task) discardResult() {
 	}
 }
 
-func (t *task) Close(outcome engine.KeptOutcome) {
+func (t *task) Close(outcome engine.CacheOutcome) {
 	if t.saved != nil {
 		_ = t.saved.Close() // it was only read
 	}

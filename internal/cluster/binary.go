@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"linemill/engine/input"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // chooseBinary returns the absolute path of the linemill to ship: the named one, or this one.
@@ -17,13 +17,13 @@ import (
 func chooseBinary(named string, runsHere bool) (string, error) {
 	if named == "" {
 		if runtime.GOOS != "linux" && !runsHere {
-			return "", launch.WithHint(launch.Usagef("this linemill is built for %s, and the cluster's tasks need one for Linux", runtime.GOOS),
+			return "", message.WithHint(message.Usagef("this linemill is built for %s, and the cluster's tasks need one for Linux", runtime.GOOS),
 				"name the Linux binary of the same version with --cluster-binary PATH")
 		}
 		return os.Executable()
 	}
 	if _, err := os.Stat(named); err != nil {
-		return "", launch.Usagef("--cluster-binary: %w", err)
+		return "", message.Usagef("--cluster-binary: %w", err)
 	}
 	own, _ := debug.ReadBuildInfo() // every binary of a module has it
 	other, err := buildinfo.ReadFile(named)
@@ -31,7 +31,7 @@ func chooseBinary(named string, runsHere bool) (string, error) {
 		other = new(debug.BuildInfo)
 	}
 	if problem := unfit(other, own); problem != "" {
-		return "", launch.Usagef("--cluster-binary: %s %s", named, problem)
+		return "", message.Usagef("--cluster-binary: %s %s", named, problem)
 	}
 	return input.Abs(named)
 }
@@ -68,5 +68,5 @@ func (s *submission) withBinaryHint(failure error) error {
 	if s.Binary != "" {
 		return failure
 	}
-	return launch.WithHint(failure, "if the cluster has another processor or C library than this machine, name a static linemill for it with --cluster-binary PATH")
+	return message.WithHint(failure, "if the cluster has another processor or C library than this machine, name a static linemill for it with --cluster-binary PATH")
 }

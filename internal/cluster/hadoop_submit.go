@@ -18,7 +18,7 @@ import (
 
 	"linemill/engine/output"
 	"linemill/engine/proc"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 func (s *submission) onHadoop(ctx context.Context) error {
@@ -44,7 +44,7 @@ func (s *submission) onHadoop(ctx context.Context) error {
 	case err == nil:
 		return s.checkCommitted(ctx)
 	case ctx.Err() != nil:
-		launch.Say(s.Stderr, "note", "the job may still be running: mapred job -list shows it, and mapred job -kill JOB_ID ends it")
+		message.Say(s.Stderr, "note", "the job may still be running: mapred job -list shows it, and mapred job -kill JOB_ID ends it")
 		return err
 	}
 	return s.explainHadoopFailure(ctx, fmt.Errorf("mapred streaming failed: %w", err))
@@ -53,11 +53,11 @@ func (s *submission) onHadoop(ctx context.Context) error {
 func findMapred() (string, error) {
 	mapred, err := exec.LookPath("mapred")
 	if err != nil {
-		return "", launch.WithHint(errors.New("mapred is not found on PATH"), "add the bin directory of your cluster's Hadoop client")
+		return "", message.WithHint(errors.New("mapred is not found on PATH"), "add the bin directory of your cluster's Hadoop client")
 	}
 	own, _ := debug.ReadBuildInfo() // every binary of a module has it
 	if other, err := buildinfo.ReadFile(mapred); err == nil && other.Main.Path == own.Main.Path {
-		return "", launch.WithHint(launch.Usagef("%s is linemill's own stand-in, not a cluster", mapred),
+		return "", message.WithHint(message.Usagef("%s is linemill's own stand-in, not a cluster", mapred),
 			"put your cluster's Hadoop client first on PATH, or drop --on-hadoop")
 	}
 	return mapred, nil
@@ -81,7 +81,7 @@ func (s *submission) prepareForHadoop(ctx context.Context) error {
 		return err
 	}
 	if strings.Contains(s.Output, "${") {
-		return launch.Usagef("Hadoop would take the ${ in %s for one of its variables; choose another name", s.Output)
+		return message.Usagef("Hadoop would take the ${ in %s for one of its variables; choose another name", s.Output)
 	}
 	if err := s.prepare(ctx, binary, (*Plan).shareOnHadoop); err != nil {
 		return err
@@ -125,7 +125,7 @@ func (s *submission) printHadoopCommand() error {
 	}
 	commands = append(commands, "mapred "+proc.Program(s.streamingArgs()...).Text)
 	s.litter = nil
-	launch.Say(s.Stderr, "note", "the command ships what is in %s; remove that when you are done", s.dir)
+	message.Say(s.Stderr, "note", "the command ships what is in %s; remove that when you are done", s.dir)
 	_, err := fmt.Fprintln(s.Stdout, strings.Join(commands, " && "))
 	return err
 }
@@ -157,7 +157,7 @@ func (s *submission) checkCommitted(ctx context.Context) error {
 	}
 	if i := slices.IndexFunc(expected, func(file string) bool { return !isCommitted[path.Base(file)] }); i >= 0 {
 		s.litter = append(s.litter, s.Output+"/"+output.Marker)
-		return launch.WithHint(fmt.Errorf("the job has ended well, but Hadoop has not committed %s to %s", path.Base(expected[i]), s.Output),
+		return message.WithHint(fmt.Errorf("the job has ended well, but Hadoop has not committed %s to %s", path.Base(expected[i]), s.Output),
 			"see whether the site makes mapred.output.committer.class final; the job needs Hadoop's FileOutputCommitter")
 	}
 	total.printCounters(s.Stderr)
@@ -187,6 +187,6 @@ func (s *submission) explainHadoopFailure(ctx context.Context, failure error) er
 			return fmt.Errorf("%w; the message above is from %s", failure, attempt)
 		}
 	}
-	return s.withBinaryHint(launch.WithHint(failure,
+	return s.withBinaryHint(message.WithHint(failure,
 		"no task has left a message; if one failed, its stderr is in: yarn logs -applicationId ID, with the ID that Hadoop printed above"))
 }

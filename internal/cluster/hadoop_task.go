@@ -117,7 +117,7 @@ func (t *task) reduceOnHadoop(ctx context.Context, job engine.Job) error {
 	}
 	// A receipt costs the client a JVM, so there is none if the client can tell what it would say.
 	// The commands' counters go by receipt, since Hadoop fails a job that has over 120.
-	if job.Reducers == 0 || len(done.Counters) > 0 {
+	if job.First().Reducers == 0 || len(done.Counters) > 0 {
 		path := filepath.Join(t.scratch, receiptPrefix+strconv.Itoa(partition))
 		encoded, err := json.Marshal(done)
 		if err := errors.Join(err, os.WriteFile(path, encoded, 0o644)); err != nil {

@@ -14,7 +14,8 @@ import (
 	"sync"
 
 	"linemill/engine/input"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 )
 
 // list returns the files that some paths, directories and globs stand for.
@@ -82,19 +83,19 @@ func inputsAmong(listing []entry, arg string) (files []File, err error) {
 
 func checkNoColon(location string) error {
 	if _, path := splitRoot(location); strings.Contains(path, ":") {
-		return launch.Usagef("%s has a colon in its path, which Hadoop cannot copy; rename it", location)
+		return message.Usagef("%s has a colon in its path, which Hadoop cannot copy; rename it", location)
 	}
 	return nil
 }
 
 func listLocal(scheme, path string, stderr io.Writer) (files []File, err error) {
-	found, err := launch.ListInputs([]string{path}, "", nil, stderr)
+	found, err := cmdline.ListInputs([]string{path}, "", nil, stderr)
 	if err != nil {
 		return nil, err
 	}
 	for _, f := range found {
 		if !f.Info.Mode().IsRegular() {
-			return nil, launch.Usagef("%s is no regular file, so tasks cannot open it", f.Name())
+			return nil, message.Usagef("%s is no regular file, so tasks cannot open it", f.Name())
 		}
 		absolute, err := input.Abs(f.Path)
 		if err != nil {

@@ -15,8 +15,8 @@ import (
 
 // mapShare runs the map side on the task's share of the input.
 func (t *task) mapShare(ctx context.Context, job engine.Job, a assignment, out pairWriter) error {
-	source := job.Inputs[0].Source.Clone() // without what was opened to build the job
-	job.Inputs[0].Source = source
+	source := job.First().Inputs[0].Source.Clone() // without what was opened to build the job
+	job.First().Inputs[0].Source = source
 	share, err := t.fetchShare(ctx, source, a)
 	if err != nil || share.path == "" {
 		return err
@@ -25,7 +25,7 @@ func (t *task) mapShare(ctx context.Context, job engine.Job, a assignment, out p
 	source.Remote.Copy, source.Remote.From = copyAt(share.path), share.from
 
 	numbers, setup := t.Plan.reservation(a.file, a.offset), job.Setup
-	job.Setup = func(task engine.Task) (engine.Attempt, error) {
+	job.Setup = func(task engine.Task) (engine.Environment, error) {
 		task.Number = numbers.number(task.Number)
 		return setup(task)
 	}
@@ -40,14 +40,14 @@ func (t *task) mapAndSend(ctx context.Context, job engine.Job, file *File, numbe
 		return err
 	}
 	dir, joinsAll := t.localOutput(), plan.Decisions().OnePart
-	job.Output = dir
+	var target output.Target = dir
 	if joinsAll {
 		dir.Codec = codec.None
-	} else if job.Reducers == 0 && file.IsShared { // else a large file would leave many thousands of parts
-		job.Output = output.InOnePart(dir, job.Format.Terminator())
+	} else if job.First().Reducers == 0 && file.IsShared { // else a large file would leave many thousands of parts
+		target = output.InOnePart(dir, job.Format.Terminator())
 	}
-	s := &sender{out: out, task: numbers.first, keepsArrival: joinsAll || job.Order.Ties == sortx.ByArrival}
-	result, findings, err := engine.MapShare(ctx, job, s.sendItem)
+	s := &sender{out: out, task: numbers.first, keepsArrival: joinsAll || job.First().Order.Ties == sortx.ByArrival}
+	result, findings, err := plan.MapShare(ctx, target, s.sendItem)
 	if err != nil {
 		return err
 	}
@@ -55,16 +55,16 @@ func (t *task) mapAndSend(ctx context.Context, job engine.Job, file *File, numbe
 	switch {
 	case joinsAll:
 		err = sendPart(s, dir, findings.Header())
-	case job.Reducers == 0 && file.IsShared:
+	case job.First().Reducers == 0 && file.IsShared:
 		parts, err = t.nameParts(1, numbers.partName)
-	case job.Reducers == 0:
+	case job.First().Reducers == 0:
 		parts, err = t.nameParts(result.MapTasks, numbers.partName)
 	}
 	if err == nil {
 		err = t.deliver(ctx, parts)
 	}
 	if err == nil {
-		err = s.sendReport(findings, t.receiptFor(parts, result.Counts), max(job.Reducers, 1))
+		err = s.sendReport(findings, t.receiptFor(parts, result.Counts), max(job.First().Reducers, 1))
 	}
 	return errors.Join(err, out.flush())
 }

@@ -32,7 +32,7 @@ func writePart(ctx context.Context, job engine.Job, partition int, reports []rep
 	for i := range reports {
 		findings[i] = reports[i].Findings
 	}
-	if job.Reducers > 0 {
+	if job.First().Reducers > 0 {
 		result, err := engine.ReducePartition(ctx, job, partition, findings, &sortx.Sequence{Read: r.readItem})
 		if err != nil {
 			return engine.Counts{}, false, err
@@ -46,5 +46,5 @@ func writePart(ctx context.Context, job engine.Job, partition int, reports []rep
 	if err != nil || !plan.Decisions().OnePart {
 		return engine.Counts{}, false, err
 	}
-	return engine.Counts{}, true, joinParts(ctx, plan.Job(), reports, r)
+	return engine.Counts{}, true, joinParts(ctx, *plan.Job(), reports, r)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // settings are for Hadoop or Spark, each as NAME=VALUE. Of two with one name, the later counts.
@@ -18,7 +18,7 @@ func checkOptions(options []string, needed settings) error {
 	for _, option := range options {
 		name, _, _ := strings.Cut(option, "=")
 		if slices.ContainsFunc(needed, func(setting string) bool { return strings.HasPrefix(setting, name+"=") }) {
-			return launch.Usagef("--cluster-option cannot set %s, since the job's result depends on it", name)
+			return message.Usagef("--cluster-option cannot set %s, since the job's result depends on it", name)
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ import (
 	"time"
 
 	"linemill/engine/proc"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 //go:embed spark_driver.py
@@ -55,13 +55,13 @@ type driverResult struct {
 func (s *submission) onSpark(ctx context.Context) error {
 	sparkSubmit, err := exec.LookPath("spark-submit")
 	if err != nil && !s.DryRun {
-		return launch.WithHint(errors.New("spark-submit is not found on PATH"), "add the bin directory of your cluster's Spark, or of pyspark")
+		return message.WithHint(errors.New("spark-submit is not found on PATH"), "add the bin directory of your cluster's Spark, or of pyspark")
 	}
 	if err := s.prepareForSpark(ctx, cmp.Or(sparkSubmit, "spark-submit")); err != nil {
 		return err
 	}
 	if s.DryRun {
-		launch.Say(s.Stderr, "note", "the command is only to be read, since linemill itself commits the parts")
+		message.Say(s.Stderr, "note", "the command is only to be read, since linemill itself commits the parts")
 		_, err := fmt.Fprintln(s.Stdout, "spark-submit", proc.Program(s.sparkArgs()...).Text)
 		return err
 	}
@@ -170,11 +170,11 @@ func (s *submission) runDriver(ctx context.Context, sparkSubmit string) (total r
 
 	var result driverResult
 	if encoded, readErr := os.ReadFile(filepath.Join(s.dir, resultName)); readErr != nil || json.Unmarshal(encoded, &result) != nil {
-		launch.Say(s.Stderr, "note", "Spark's output ended:\n    %s", strings.Join(unshown, "\n    "))
+		message.Say(s.Stderr, "note", "Spark's output ended:\n    %s", strings.Join(unshown, "\n    "))
 		return total, fmt.Errorf("spark-submit failed: %w", cmp.Or(err, errors.New("its driver has left no result")))
 	}
 	if result.Crash != nil {
-		return total, s.withBinaryHint(launch.WithHint(errors.New(string(result.Crash)), "the executor's stderr may say more"))
+		return total, s.withBinaryHint(message.WithHint(errors.New(string(result.Crash)), "the executor's stderr may say more"))
 	}
 	if result.Message != nil {
 		_, _ = s.Stderr.Write(result.Message) // there is nowhere to report this

@@ -19,7 +19,7 @@ import (
 	"strings"
 
 	"linemill/engine"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 const fsShellClass = "org.apache.hadoop.fs.FsShell"
@@ -107,7 +107,7 @@ func sparkDefinitions(options []string) []string {
 
 func notOnExecutor(err error) error {
 	host, _ := os.Hostname() // the message is of use without it
-	return launch.WithHint(fmt.Errorf("the executor on %s cannot use a path of the job: %w", host, err),
+	return message.WithHint(fmt.Errorf("the executor on %s cannot use a path of the job: %w", host, err),
 		"input and output must lie on a file system that every executor shares, or be URIs such as hdfs://host/path")
 }
 

@@ -17,7 +17,8 @@ import (
 	"linemill/codec"
 	"linemill/engine/input"
 	"linemill/engine/private"
-	"linemill/internal/command/launch"
+	"linemill/internal/launch"
+	"linemill/internal/message"
 )
 
 const (
@@ -85,7 +86,7 @@ func Submit(ctx context.Context, request Request) (err error) {
 	s.dir, s.litter = scratch.Path, []string{localScheme + scratch.Path}
 	defer func() { // a dry run has no litter, and leaves its directory to the user
 		if err := errors.Join(scratch.Disown(), s.fs.remove(context.WithoutCancel(ctx), s.litter...)); err != nil {
-			launch.Say(s.Stderr, "warning", "%v", err)
+			message.Say(s.Stderr, "warning", "%v", err)
 		}
 	}()
 	if err := os.Mkdir(s.shippedDir(), 0o755); err != nil {
@@ -126,8 +127,8 @@ func (s *submission) prepare(ctx context.Context, binary string, share func(*Pla
 		return err
 	}
 	setTaskTuning(&job)
-	s.reducers, s.workers, s.taskMiB = job.Reducers, job.Workers, (job.Memory+job.Workers*commandMemory)>>20
-	source := job.Inputs[0].Source.Clone()
+	s.reducers, s.workers, s.taskMiB = job.First().Reducers, job.Workers, (job.Memory+job.Workers*commandMemory)>>20
+	source := job.First().Inputs[0].Source.Clone()
 	if err := plan.noteFirst(source); err != nil {
 		return err
 	}

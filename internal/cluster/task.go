@@ -10,9 +10,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"linemill/internal/message"
+
 	"linemill/engine"
 	"linemill/engine/output"
-	"linemill/internal/command/launch"
 )
 
 const (
@@ -58,13 +59,13 @@ func (given Task) Run(ctx context.Context) (err error) {
 	if err = run(ctx); err == nil || ctx.Err() != nil {
 		return err
 	}
-	var message bytes.Buffer
-	launch.Explain(&message, t.WithHints(err))
-	_, _ = t.Stderr.Write(message.Bytes()) // there is nowhere to report this
-	if err := tellClient(ctx, message.Bytes()); err != nil {
-		launch.Say(t.Stderr, "warning", "the client cannot be told: %v", err)
+	var said bytes.Buffer
+	message.Explain(&said, t.WithHints(err))
+	_, _ = t.Stderr.Write(said.Bytes()) // there is nowhere to report this
+	if err := tellClient(ctx, said.Bytes()); err != nil {
+		message.Say(t.Stderr, "warning", "the client cannot be told: %v", err)
 	}
-	return launch.ErrSaid
+	return message.ErrSaid
 }
 
 // setTaskTuning keeps a task to its container, where a local job would take the machine.

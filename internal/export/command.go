@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 )
 
 const help = `Examples:
@@ -69,7 +70,7 @@ func Command() *cobra.Command {
 	flags.StringVar(&o.to, "to", "", "the database's `URL`: "+urlForm)
 	flags.StringVar(&o.table, "table", "", "the `TABLE` to load, which must exist")
 	flags.StringSliceVar(&o.columns, "columns", nil, "the column of each field, as `A,B,C` (default: the table's, in order)")
-	flags.SetNormalizeFunc(launch.SeparatorAs("field-separator"))
+	flags.SetNormalizeFunc(cmdline.SeparatorAs("field-separator"))
 	flags.StringVarP(&o.dialect.separator, "field-separator", "t", "", "the `TEXT` between fields (default: a tab, or a comma in CSV)")
 	flags.BoolVar(&o.hasHeader, "header", false, "skip each part's first row")
 	flags.BoolVar(&o.isCSV, "csv", false, "read CSV, as in parts named .csv")
@@ -89,7 +90,7 @@ func (o options) toRequest(flags *pflag.FlagSet, dirs []string) (r request, err 
 	}
 	for q, isGiven := range map[quoting]bool{quoted: o.isCSV, escaped: o.isEscaped, raw: o.isRaw} {
 		if isGiven && r.dialect.quoting != unstated {
-			return r, launch.Usagef("give only one of --csv, --escaped and --raw")
+			return r, message.Usagef("give only one of --csv, --escaped and --raw")
 		} else if isGiven {
 			r.dialect.quoting = q
 		}
@@ -108,17 +109,17 @@ func (r request) validate(flags *pflag.FlagSet) error {
 	isURL := func(s string) bool { return strings.Contains(s, "://") }
 	switch {
 	case r.table == "":
-		return launch.Usagef("export needs --table, the table to load")
+		return message.Usagef("export needs --table, the table to load")
 	case len(r.dirs) == 0:
-		return launch.Usagef("export needs the output directory of at least one job")
+		return message.Usagef("export needs the output directory of at least one job")
 	case slices.ContainsFunc(r.dirs, isURL):
-		return launch.Usagef("export reads local directories, and a URL belongs after --to")
+		return message.Usagef("export reads local directories, and a URL belongs after --to")
 	case flags.Changed("field-separator") && r.dialect.separator == "" || strings.Contains(r.dialect.separator, "\n"):
-		return launch.Usagef("-t needs a separator that is not empty and has no newline")
+		return message.Usagef("-t needs a separator that is not empty and has no newline")
 	case r.dialect.quoting == quoted && !r.dialect.suitsCSV():
-		return launch.Usagef("with --csv, -t needs one byte that is not a quote")
+		return message.Usagef("with --csv, -t needs one byte that is not a quote")
 	case flags.Changed("columns") && len(r.columns) == 0:
-		return launch.Usagef("--columns is empty; list the columns, or leave it out to load them all")
+		return message.Usagef("--columns is empty; list the columns, or leave it out to load them all")
 	}
 	return nil
 }

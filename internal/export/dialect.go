@@ -13,7 +13,7 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/record"
 	rows "linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // A quoting is how a field holds a separator or a line break.
@@ -75,7 +75,7 @@ func (d dialect) appendFields(fields []string, row []byte) []string {
 
 // unclear refuses what a flag must settle.
 func unclear(problem, remedy string) error {
-	return launch.WithHint(errors.New(problem), "%s, or --raw to load it as it stands", remedy)
+	return message.WithHint(errors.New(problem), "%s, or --raw to load it as it stands", remedy)
 }
 
 // text returns what a field stands for. isAlone says that the row has no other.

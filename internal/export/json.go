@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // document is the rule for MySQL's JSON type, which stores a document parsed. It
@@ -46,7 +46,7 @@ func checkJSONValue(decoder *json.Decoder) error {
 				return err
 			}
 			if seen[key] {
-				return launch.WithHint(fmt.Errorf("repeats the key %.40q, whose first value would be lost", key), "a TEXT column keeps both")
+				return message.WithHint(fmt.Errorf("repeats the key %.40q, whose first value would be lost", key), "a TEXT column keeps both")
 			}
 			seen[key] = true
 		}
@@ -68,7 +68,7 @@ func checkJSONNumber(text string) error {
 	}
 	double := column{kind: "double", places: anyPlaces}
 	if _, err := double.floatingNumber(text); err != nil {
-		return launch.WithHint(fmt.Errorf("holds the number %.40s, which the server would round", text),
+		return message.WithHint(fmt.Errorf("holds the number %.40s, which the server would round", text),
 			"write the number as a string, or load a TEXT column")
 	}
 	return nil

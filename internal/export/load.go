@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // A loader inserts batches into a table.
@@ -59,9 +59,9 @@ func (l *loader) explain(err error) error {
 	const collationAdvice = "most collations take a, A and á for one key; COLLATE utf8mb4_bin tells them apart"
 	switch {
 	case errorCode(err) == codeDuplicateKey && l.table.key == nil:
-		return launch.WithHint(err, "--upsert updates the rows that are already there. Note that "+collationAdvice)
+		return message.WithHint(err, "--upsert updates the rows that are already there. Note that "+collationAdvice)
 	case isKeyGuard(err):
-		return launch.WithHint(fmt.Errorf("the row would overwrite one with a different (%s), as a unique index takes the two for the same",
+		return message.WithHint(fmt.Errorf("the row would overwrite one with a different (%s), as a unique index takes the two for the same",
 			listNames(l.table.key)), collationAdvice)
 	}
 	return err
@@ -113,7 +113,7 @@ func (l *loader) checkWarnings(ctx context.Context) error {
 	case err != nil:
 		return err
 	case first == nil && count > 0:
-		return launch.WithHint(fmt.Errorf("the server raised %d warnings that it does not show", count), "raise its max_error_count")
+		return message.WithHint(fmt.Errorf("the server raised %d warnings that it does not show", count), "raise its max_error_count")
 	}
 	return first
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 var (
@@ -29,7 +29,7 @@ type number struct {
 // parseNumber reads decimal notation, such as -12, 0.50 or 1.2e+06.
 func parseNumber(s string) (number, error) {
 	if s == "" {
-		return number{}, launch.WithHint(errNotNumber, `an empty field is not NULL; write \N for that`)
+		return number{}, message.WithHint(errNotNumber, `an empty field is not NULL; write \N for that`)
 	}
 	var n number
 	if s[0] == '-' || s[0] == '+' {
@@ -78,7 +78,7 @@ func (n number) String() string {
 func (c column) parseFitting(field string) (number, error) {
 	n, err := parseNumber(field)
 	if err == nil && c.places != anyPlaces && -n.exponent > c.places {
-		err = launch.WithHint(fmt.Errorf("would be rounded to %d decimal places", c.places),
+		err = message.WithHint(fmt.Errorf("would be rounded to %d decimal places", c.places),
 			"round it in the job, or load a DECIMAL column with more places")
 	}
 	return n, err
@@ -147,6 +147,6 @@ func (n number) isSpellingOf(x float64, format byte, precision, size int) bool {
 }
 
 func roundedTo(x float64, size int) error {
-	return launch.WithHint(fmt.Errorf("would be rounded to %s", strconv.FormatFloat(x, 'g', shortest, size)),
+	return message.WithHint(fmt.Errorf("would be rounded to %s", strconv.FormatFloat(x, 'g', shortest, size)),
 		"round it in the job, or load a DECIMAL column")
 }

@@ -10,7 +10,7 @@ import (
 	"linemill/codec/partname"
 	"linemill/engine/input"
 	joboutput "linemill/engine/output"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // A part is one file of a job's output.
@@ -29,7 +29,7 @@ func findParts(dirs []string) ([]part, error) {
 			return nil, err
 		}
 		if earlier, ok := given[resolved]; ok {
-			return nil, launch.Usagef("%s and %s are the same directory, whose rows would load twice", earlier, dir)
+			return nil, message.Usagef("%s and %s are the same directory, whose rows would load twice", earlier, dir)
 		}
 		given[resolved] = dir
 		found, err := partsIn(dir)
@@ -49,7 +49,7 @@ func finishedDir(dir string) (string, error) {
 		return "", err
 	}
 	if !info.IsDir() {
-		return "", launch.WithHint(fmt.Errorf("%s is not a directory", dir),
+		return "", message.WithHint(fmt.Errorf("%s is not a directory", dir),
 			"name the directory that holds the parts; DIR/*/ gives all the named outputs in DIR")
 	}
 	resolved, err := input.Abs(dir)
@@ -64,7 +64,7 @@ func finishedDir(dir string) (string, error) {
 		_, err = os.Stat(filepath.Join(resolved, "..", joboutput.Marker))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", launch.WithHint(fmt.Errorf("%s has no _SUCCESS file, so it is not the output of a finished job", dir),
+		return "", message.WithHint(fmt.Errorf("%s has no _SUCCESS file, so it is not the output of a finished job", dir),
 			"run the job to its end, then export")
 	}
 	return resolved, err
@@ -92,12 +92,12 @@ func partsIn(dir string) ([]part, error) {
 		name.Extensions = ""
 		switch {
 		case info.IsDir():
-			return nil, launch.WithHint(fmt.Errorf("%s holds named outputs, such as %s", dir, path),
+			return nil, message.WithHint(fmt.Errorf("%s holds named outputs, such as %s", dir, path),
 				"name the ones that belong in this table; DIR/*/ gives them all")
 		case !isPart || !info.Mode().IsRegular():
-			return nil, launch.WithHint(fmt.Errorf("%s is not a part file", path), "move it away, or start its name with _")
+			return nil, message.WithHint(fmt.Errorf("%s is not a part file", path), "move it away, or start its name with _")
 		case paths[name] != "":
-			return nil, launch.WithHint(fmt.Errorf("%s and %s are the same part", paths[name], path), "move one of them away")
+			return nil, message.WithHint(fmt.Errorf("%s and %s are the same part", paths[name], path), "move one of them away")
 		}
 		paths[name] = path
 		parts = append(parts, part{path, info})

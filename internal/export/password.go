@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 const passwordAdvice = "put the password in MYSQL_PWD, or in a file named by --password-file"
@@ -44,12 +44,12 @@ func flagError(_ *cobra.Command, err error) error {
 			name = name[1:]
 		}
 		if name == "-p" || name == "--password" {
-			return launch.Usagef("unknown flag %s: %s", name, passwordAdvice)
+			return message.Usagef("unknown flag %s: %s", name, passwordAdvice)
 		}
 		err = fmt.Errorf("unknown flag %s", name)
 	}
 	if strings.Contains(err.Error(), "://") {
-		return launch.Usagef("a flag with a URL in it is mistyped; write --to %s", urlForm)
+		return message.Usagef("a flag with a URL in it is mistyped; write --to %s", urlForm)
 	}
-	return launch.Usagef("%w", err)
+	return message.Usagef("%w", err)
 }

@@ -15,7 +15,7 @@ import (
 
 	"linemill/engine/record"
 	rows "linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/sortx"
 )
 
@@ -115,7 +115,7 @@ func (r *reader) readLines(ctx context.Context, content io.Reader, path string, 
 	case err == nil || rowErr != nil:
 		return rowErr
 	case errors.Is(err, record.ErrTooLong):
-		return launch.WithHint(fmt.Errorf("%s: the line is longer than %s", at, humanize.IBytes(uint64(r.maxLine))),
+		return message.WithHint(fmt.Errorf("%s: the line is longer than %s", at, humanize.IBytes(uint64(r.maxLine))),
 			"the limit is the server's max_allowed_packet, up to %s", humanize.IBytes(maxLineBytes))
 	case isBadQuote:
 		return fmt.Errorf("%s: %w", at, err)
@@ -138,7 +138,7 @@ func (r *reader) decode(content io.Reader) (text io.Reader, isUTF16 bool, err er
 func (r *reader) take(row []byte, d dialect, at place, isUTF16 bool) error {
 	// The decoder puts U+FFFD for what it cannot read, and makes NULs of UTF-32.
 	if isUTF16 && bytes.ContainsAny(row, "\ufffd\x00") {
-		return launch.WithHint(errors.New("the file starts like UTF-16, but this line is damaged or in another encoding"),
+		return message.WithHint(errors.New("the file starts like UTF-16, but this line is damaged or in another encoding"),
 			"convert the file to UTF-8 with iconv")
 	}
 	r.fields = d.appendFields(r.fields[:0], row)
@@ -171,10 +171,10 @@ func (r *reader) checkHeader() error {
 	for i, name := range r.fields {
 		c := r.columns[i]
 		if _, err := parseNumber(name); err == nil && !c.isText && !c.isBinary() {
-			return launch.WithHint(fmt.Errorf("the line has the number %s for the column %s, so it is no header", name, c.name), "drop --header")
+			return message.WithHint(fmt.Errorf("the line has the number %s for the column %s, so it is no header", name, c.name), "drop --header")
 		}
 		if other := indexOf(r.columns, name); other >= 0 && other != i && !r.areListed {
-			return launch.WithHint(fmt.Errorf("field %d is called %s, but would go to the column %s", i+1, name, c.name),
+			return message.WithHint(fmt.Errorf("field %d is called %s, but would go to the column %s", i+1, name, c.name),
 				"give each field's column with --columns")
 		}
 	}
@@ -184,7 +184,7 @@ func (r *reader) checkHeader() error {
 // wrongWidth explains a line with too few or too many fields.
 func (r *reader) wrongWidth(line string, d dialect) error {
 	if strings.TrimSpace(line) == "" {
-		return launch.WithHint(errors.New("the line is blank"), "every line is a row; have the job print no blank lines")
+		return message.WithHint(errors.New("the line is blank"), "every line is a row; have the job print no blank lines")
 	}
 	hint := fmt.Sprintf("fields are split at %q (-t) and go to %s (--columns)", d.separator, listNames(r.columns))
 	switch {
@@ -194,7 +194,7 @@ func (r *reader) wrongWidth(line string, d dialect) error {
 	case strings.Contains(line, `"`) || len(r.fields) == 1 && strings.Contains(line, ","):
 		hint += "; for CSV, add --csv"
 	}
-	return launch.WithHint(fmt.Errorf("%s for %s in %s",
+	return message.WithHint(fmt.Errorf("%s for %s in %s",
 		english.Plural(len(r.fields), "field", ""), english.Plural(len(r.columns), "column", ""), excerpt(line)), "%s", hint)
 }
 

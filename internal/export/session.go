@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // The server's error numbers that get special treatment.
@@ -58,7 +58,7 @@ func connect(ctx context.Context, cfg *mysql.Config) (*session, error) {
 		s.close()
 		err = fmt.Errorf("connecting to %s: %w", cfg.Addr, err)
 		if errorCode(err) == codeAccessDenied {
-			err = launch.WithHint(err, passwordAdvice)
+			err = message.WithHint(err, passwordAdvice)
 		}
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (s *session) start(ctx context.Context) (err error) {
 func (s *session) commit(ctx context.Context) error {
 	_, err := s.conn.ExecContext(context.WithoutCancel(ctx), "COMMIT")
 	if err != nil {
-		return launch.WithHint(fmt.Errorf("committing: %w", err),
+		return message.WithHint(fmt.Errorf("committing: %w", err),
 			"the table has either all of the rows or none; look before you export again, or use --upsert")
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // A table is what an export needs to know of its destination.
@@ -57,7 +57,7 @@ func describe(ctx context.Context, conn *sql.Conn, r request) (table, error) {
 	}
 	if i := slices.IndexFunc(t.columns, func(c column) bool { return c.convert == nil }); i >= 0 {
 		c := t.columns[i]
-		return t, launch.WithHint(fmt.Errorf("table %s: column %s has the type %s, which export cannot load", t.name, c.name, c.declared),
+		return t, message.WithHint(fmt.Errorf("table %s: column %s has the type %s, which export cannot load", t.name, c.name, c.declared),
 			"load the values into a TEXT column and convert them in SQL, or leave %s out of the data and of --columns", c.name)
 	}
 	if r.upsert {
@@ -72,15 +72,15 @@ func checkRollback(ctx context.Context, conn *sql.Conn, name string) error {
 	var engine, transactions sql.NullString
 	switch err := conn.QueryRowContext(ctx, query, name).Scan(&engine, &transactions); {
 	case errors.Is(err, sql.ErrNoRows):
-		return launch.WithHint(fmt.Errorf("the database has no table %q that this user may see", name),
+		return message.WithHint(fmt.Errorf("the database has no table %q that this user may see", name),
 			"export does not create tables: CREATE TABLE first, and GRANT INSERT on it")
 	case err != nil:
 		return fmt.Errorf("looking for table %s: %w", name, err)
 	case !engine.Valid:
-		return launch.WithHint(fmt.Errorf("%s is a view, and what lies under it may be unable to roll back", name),
+		return message.WithHint(fmt.Errorf("%s is a view, and what lies under it may be unable to roll back", name),
 			"export to the table itself")
 	case transactions.String != "YES":
-		return launch.WithHint(fmt.Errorf("table %s is stored by %s, which cannot roll back a failed export", name, engine.String),
+		return message.WithHint(fmt.Errorf("table %s is stored by %s, which cannot roll back a failed export", name, engine.String),
 			"convert it: ALTER TABLE %s ENGINE=InnoDB", quoteName(name))
 	}
 	return nil
@@ -123,11 +123,11 @@ func chooseColumns(all []column, names []string) ([]column, error) {
 		name = strings.TrimSpace(name)
 		switch i := indexOf(all, name); {
 		case i < 0:
-			return nil, launch.WithHint(fmt.Errorf("there is no column %q", name), "the columns are %s", listNames(all))
+			return nil, message.WithHint(fmt.Errorf("there is no column %q", name), "the columns are %s", listNames(all))
 		case all[i].generated:
 			return nil, fmt.Errorf("column %s is generated, and takes no values", name)
 		case indexOf(chosen, name) >= 0:
-			return nil, launch.Usagef("--columns names %s twice", name)
+			return nil, message.Usagef("--columns names %s twice", name)
 		default:
 			chosen = append(chosen, all[i])
 		}
@@ -154,7 +154,7 @@ func (t *table) chooseKey(ctx context.Context, conn *sql.Conn) error {
 		}
 		return nil
 	}
-	return launch.WithHint(fmt.Errorf("table %s has no unique key within the columns %s, so --upsert would double its rows",
+	return message.WithHint(fmt.Errorf("table %s has no unique key within the columns %s, so --upsert would double its rows",
 		t.name, listNames(t.columns)), "add a PRIMARY KEY or UNIQUE index on the columns that identify a row")
 }
 

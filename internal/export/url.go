@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 const urlForm = "mysql://USER@HOST[:PORT]/DATABASE"
@@ -19,15 +19,15 @@ const urlForm = "mysql://USER@HOST[:PORT]/DATABASE"
 // own is one that lets the server fetch any local file.
 func parseURL(raw string) (*mysql.Config, error) {
 	if raw == "" {
-		return nil, launch.Usagef("export needs --to %s", urlForm)
+		return nil, message.Usagef("export needs --to %s", urlForm)
 	}
 	if holdsPassword(raw) {
-		return nil, launch.Usagef("--to holds a password, which other users can see in the process list; %s", passwordAdvice)
+		return nil, message.Usagef("--to holds a password, which other users can see in the process list; %s", passwordAdvice)
 	}
 	u, err := url.Parse(raw)
 	if err != nil || u.Scheme != "mysql" && u.Scheme != "mariadb" ||
 		u.User.Username() == "" || len(u.Path) < len("/d") || u.Fragment != "" {
-		return nil, launch.Usagef("--to must have the form %s", urlForm)
+		return nil, message.Usagef("--to must have the form %s", urlForm)
 	}
 	return driverConfig(u)
 }
@@ -43,7 +43,7 @@ func holdsPassword(raw string) bool {
 func driverConfig(u *url.URL) (*mysql.Config, error) {
 	query, err := url.ParseQuery(u.RawQuery)
 	if err != nil {
-		return nil, launch.Usagef("the options in --to must have the form ?NAME=VALUE&NAME=VALUE")
+		return nil, message.Usagef("the options in --to must have the form ?NAME=VALUE&NAME=VALUE")
 	}
 	cfg := mysql.NewConfig()
 	cfg.User, cfg.DBName = u.User.Username(), u.Path[1:]
@@ -61,13 +61,13 @@ func driverConfig(u *url.URL) (*mysql.Config, error) {
 	query.Del("tls")
 	switch {
 	case len(query) > 0:
-		return nil, launch.Usagef("--to takes only the options socket and tls; %s", passwordAdvice)
+		return nil, message.Usagef("--to takes only the options socket and tls; %s", passwordAdvice)
 	case !slices.Contains([]string{"true", "skip-verify", "preferred", "false"}, cfg.TLSConfig):
-		return nil, launch.Usagef("the tls option of --to must be true, skip-verify, preferred or false")
+		return nil, message.Usagef("the tls option of --to must be true, skip-verify, preferred or false")
 	case cfg.Addr == "" || cfg.Net == "tcp" && u.Hostname() == "":
-		return nil, launch.Usagef("--to names neither a host nor a socket")
+		return nil, message.Usagef("--to names neither a host nor a socket")
 	case cfg.Net == "unix" && u.Host != "" && u.Host != "localhost":
-		return nil, launch.Usagef("--to names both a host and a socket; with a socket, the host is localhost")
+		return nil, message.Usagef("--to names both a host and a socket; with a socket, the host is localhost")
 	}
 	return cfg, nil
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // A rule turns a field into the parameter that the server is sent, or refuses
@@ -29,7 +29,7 @@ func (c *column) value(field string, d dialect, isAlone bool) (any, error) {
 		return c.convert(text)
 	case !c.nullable:
 		// The server would make up a TIMESTAMP or an AUTO_INCREMENT number.
-		return nil, launch.WithHint(errors.New("is NULL, which the column does not take"),
+		return nil, message.WithHint(errors.New("is NULL, which the column does not take"),
 			"to have the server fill a column, leave it out of the data and of --columns")
 	case c.inKey:
 		return nil, errors.New("is NULL, which equals no key, so --upsert would add the row again on every run")
@@ -71,11 +71,11 @@ func ruleFor(c column) rule {
 func (c column) text(field string) (any, error) {
 	switch {
 	case c.isText && !utf8.ValidString(field):
-		return nil, launch.WithHint(errors.New("is not UTF-8"), "convert the job's input with iconv, or load a VARBINARY or BLOB column")
+		return nil, message.WithHint(errors.New("is not UTF-8"), "convert the job's input with iconv, or load a VARBINARY or BLOB column")
 	case c.kind == "char" && strings.HasSuffix(field, " "):
-		return nil, launch.WithHint(errors.New("would lose the space at its end"), "a VARCHAR column keeps it")
+		return nil, message.WithHint(errors.New("would lose the space at its end"), "a VARCHAR column keeps it")
 	case c.kind == "binary" && int64(len(field)) < c.maxBytes:
-		return nil, launch.WithHint(errors.New("would be padded with zero bytes"), "a VARBINARY column keeps the length")
+		return nil, message.WithHint(errors.New("would be padded with zero bytes"), "a VARBINARY column keeps the length")
 	}
 	return field, nil
 }
@@ -113,7 +113,7 @@ func (c column) calendar(pattern, formName string) rule {
 		case fraction == "":
 			return whole, nil
 		case len(fraction) > c.places:
-			return nil, launch.WithHint(errors.New("would lose a fraction of a second"),
+			return nil, message.WithHint(errors.New("would lose a fraction of a second"),
 				"round it in the job, or declare more digits, as in DATETIME(6)")
 		}
 		return whole + "." + fraction, nil

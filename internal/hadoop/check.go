@@ -64,8 +64,8 @@ func (s *submission) warnOfUnshipped() {
 
 // withoutSideFiles drops those of each attempt, since the next variation of the
 // job has attempts of the same names.
-func withoutSideFiles(setup func(engine.Task) (engine.Attempt, error)) func(engine.Task) (engine.Attempt, error) {
-	return func(task engine.Task) (engine.Attempt, error) {
+func withoutSideFiles(setup func(engine.Task) (engine.Environment, error)) func(engine.Task) (engine.Environment, error) {
+	return func(task engine.Task) (engine.Environment, error) {
 		attempt, err := setup(task)
 		if end := attempt.End; end != nil {
 			attempt.End = func(bool) error { return end(false) }

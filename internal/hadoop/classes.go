@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"linemill/engine"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 const (
@@ -84,19 +84,19 @@ func (r *role) check(class string) error {
 	err := fmt.Errorf("%s %s: linemill runs no Java, and does not implement this class", r.name, class)
 	for _, known := range r.classes {
 		if baseName(known) == baseName(class) {
-			return launch.WithHint(err, "did you mean %s?", known)
+			return message.WithHint(err, "did you mean %s?", known)
 		}
 	}
 	for _, substitute := range substitutes {
 		if strings.Contains(class, substitute.namePart) {
-			return launch.WithHint(err, "%s", substitute.advice)
+			return message.WithHint(err, "%s", substitute.advice)
 		}
 	}
 	choices := strings.Join(r.classes, ", ")
 	if r.orElse != "" {
-		return launch.WithHint(err, "use %s or one of %s", r.orElse, choices)
+		return message.WithHint(err, "use %s or one of %s", r.orElse, choices)
 	}
-	return launch.WithHint(err, "use one of %s", choices)
+	return message.WithHint(err, "use one of %s", choices)
 }
 
 // looksLikeClass reports whether text, which names no program, was meant as a class.

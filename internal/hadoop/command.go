@@ -12,9 +12,9 @@ import (
 	"linemill/internal/hadoop/ship"
 )
 
-// A command is one that the job runs. The job is translated before the tasks'
+// A stepCommand is a command that the job runs. The job is translated before the tasks'
 // directory exists, so its program is filled in later, by findPrograms.
-type command struct {
+type stepCommand struct {
 	role    *role
 	text    string
 	words   []string // of text
@@ -29,19 +29,19 @@ func (s *submission) command(as *role, text string) *proc.Command {
 		return c.program
 	}
 	words, warnings := conf.SplitCommand(text)
-	if !slices.ContainsFunc(s.commands, func(c *command) bool { return c.text == text }) { // a combiner is often the reducer
+	if !slices.ContainsFunc(s.commands, func(c *stepCommand) bool { return c.text == text }) { // a combiner is often the reducer
 		for _, warning := range warnings {
 			s.log.warn(warning)
 		}
 	}
-	c := &command{role: as, text: text, words: words, program: new(proc.Command)}
+	c := &stepCommand{role: as, text: text, words: words, program: new(proc.Command)}
 	s.commands = append(s.commands, c)
 	return c.program
 }
 
 // commandFor returns the command of a step such as "mapper", or nil.
-func (s *submission) commandFor(step engine.Role) *command {
-	if i := slices.IndexFunc(s.commands, func(c *command) bool { return c.role.step() == step }); i >= 0 {
+func (s *submission) commandFor(step engine.Role) *stepCommand {
+	if i := slices.IndexFunc(s.commands, func(c *stepCommand) bool { return c.role.step() == step }); i >= 0 {
 		return s.commands[i]
 	}
 	return nil
@@ -49,10 +49,10 @@ func (s *submission) commandFor(step engine.Role) *command {
 
 // forget drops a command that is not to run after all.
 func (s *submission) forget(as *role) {
-	s.commands = slices.DeleteFunc(s.commands, func(c *command) bool { return c.role == as })
+	s.commands = slices.DeleteFunc(s.commands, func(c *stepCommand) bool { return c.role == as })
 }
 
-func (c *command) phase() engine.Phase {
+func (c *stepCommand) phase() engine.Phase {
 	if c.role == reducerRole {
 		return engine.Reducing
 	}
@@ -89,7 +89,7 @@ func (s *submission) findPrograms(dir *ship.Dir) error {
 
 // lacksInterpreter reports whether the command is a script that went to the shell
 // for want of a #! line.
-func (c *command) lacksInterpreter() bool {
+func (c *stepCommand) lacksInterpreter() bool {
 	if len(c.argv) != len(c.words)+1 || c.argv[0] != "/bin/sh" {
 		return false
 	}

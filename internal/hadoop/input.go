@@ -24,8 +24,8 @@ type reader struct {
 	format    record.Format
 	newCutter func() input.Cutter
 	layout    wire.Layout
-	filter    record.Stage // drops overlong lines
-	clean     record.Stage // drops a byte order mark
+	filter    record.Transform // drops overlong lines
+	clean     record.Transform // drops a byte order mark
 
 	// Sizes in bytes, and the number of tasks wished for; 0 where not set.
 	minSplit, maxSplit, block, maps int64

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"linemill/engine"
-	"linemill/internal/command/launch"
 	"linemill/internal/hadoop/wire"
+	"linemill/internal/message"
 	"linemill/internal/observe/history"
 	"linemill/internal/observe/profile"
 	"linemill/internal/observe/show"
@@ -41,7 +41,7 @@ func jobCommand(call Call) error {
 	}
 	if _, unknown := errors.AsType[*history.UnknownError](err); unknown {
 		_, _ = fmt.Fprintf(call.Stdout, "Could not find job %s\n", show.Line(call.Args[0])) // the status says so too
-		return launch.ErrSaid
+		return message.ErrSaid
 	}
 	if err == nil {
 		_, err = io.WriteString(call.Stdout, text)
@@ -58,7 +58,7 @@ func jobState(p *profile.Profile) string {
 }
 
 func listJobs(store history.Store, stderr io.Writer, wanted func(*history.Job) bool) (string, error) {
-	jobs, err := store.All(func(err error) { launch.Say(stderr, "warning", "%v", err) })
+	jobs, err := store.All(func(err error) { message.Say(stderr, "warning", "%v", err) })
 	if err != nil {
 		return "", err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"linemill/engine"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe/profile"
 )
 
@@ -47,7 +47,7 @@ func (l *log) explain(err error) {
 // explanation returns what failed, and then any notes and hints on lines of their own.
 func explanation(err error) string {
 	var text strings.Builder
-	launch.Explain(&text, err)
+	message.Explain(&text, err)
 	return strings.TrimSuffix(strings.TrimPrefix(text.String(), "linemill: error: "), "\n")
 }
 

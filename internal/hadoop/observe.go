@@ -43,11 +43,11 @@ func (s *submission) lens() show.Lens {
 		text = layout.Value.AppendText(append(layout.Key.AppendText(text[:0], key), '\t'), value)
 		return text
 	}
-	lens.Sorted = func(record []byte) []byte {
-		if len(record) == spill.SampleSize { // it may have been cut, and then cannot be split
-			return record
+	lens.Sorted = func(sample spill.Sample) []byte {
+		if len(sample.Record) == spill.SampleSize { // it may have been cut, and then cannot be split
+			return sample.Record
 		}
-		return lens.Record(record)
+		return lens.Record(sample.Record)
 	}
 	return lens
 }

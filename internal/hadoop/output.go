@@ -132,6 +132,9 @@ func (d *directory) move(attempt, name string, isDir bool, parts []os.DirEntry) 
 
 // saveRejects writes a line for each skipped record: file, line number and text.
 func (d *directory) saveRejects(bad engine.Skipped) error {
+	if bad.Count == 0 {
+		return nil
+	}
 	file, err := os.Create(filepath.Join(d.Staged(), output.Rejects))
 	if err == nil {
 		_, err = bad.WriteTo(file)

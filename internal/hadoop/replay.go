@@ -10,12 +10,15 @@ import (
 	"sync"
 	"time"
 
+	"linemill/engine/ops"
+
 	"linemill/codec"
 	"linemill/engine"
 	"linemill/engine/output"
 	"linemill/engine/proc"
-	"linemill/internal/command/launch"
 	"linemill/internal/hadoop/wire"
+	"linemill/internal/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe/history"
 	"linemill/spill"
 )
@@ -25,27 +28,27 @@ import (
 // own command line.
 func (s *submission) withHints(err error) error {
 	if _, ok := errors.AsType[*spill.DiskError](err); ok {
-		return launch.WithHint(err, "point --temp-dir at a sound disk with more room")
+		return message.WithHint(err, "point --temp-dir at a sound disk with more room")
 	}
 	if full, ok := errors.AsType[*output.Error](err); ok && full.IsOutOfRoom() {
 		hint := "point -output at a disk with more room"
 		if s.writer.codec == codec.None {
 			hint += ", or write less with -D mapreduce.output.fileoutputformat.compress=true"
 		}
-		return launch.WithHint(err, "%s", hint)
+		return message.WithHint(err, "%s", hint)
 	}
 	task, ok := errors.AsType[*engine.TaskError](err)
 	if !ok || task.Step == "" {
 		return err
 	}
 	if c := s.commandFor(task.Step); c.lacksInterpreter() {
-		err = launch.WithHint(err, "%s has no #! line, so it was run as a shell script; start it with one such as #!/usr/bin/env python3", c.words[0])
+		err = message.WithHint(err, "%s has no #! line, so it was run as a shell script; start it with one such as #!/usr/bin/env python3", c.words[0])
 	}
 	err = s.commandFor(task.Step).withGrepHint(err)
 	again := proc.Program(slices.Concat(s.call.Name, s.call.Args, []string{"--replay", taskName(task.Task)})...)
-	err = launch.WithHint(err, "replay the task with:\n    %s", again.Text)
+	err = message.WithHint(err, "replay the task with:\n    %s", again.Text)
 	if task.Step == engine.MapperRole && s.canSeekBadLines() && !s.template.SeeksBadRecords() {
-		err = launch.WithHint(err, "if one line is to blame, --find-bad-line names it, and --skip-bad-lines N drops it")
+		err = message.WithHint(err, "if one line is to blame, --find-bad-line names it, and --skip-bad-lines N drops it")
 	}
 	return err
 }
@@ -78,30 +81,30 @@ func (s *submission) replay(ctx context.Context) error {
 	defer func() { _ = scratch.Remove() }() // or else the next job does
 
 	job := s.job(func() string { return scratch.Path })
-	job.Inputs[0].Map.Attempts, job.Reduce.Attempts = 1, 1
+	job.Only, job.MapAttempts, job.ReduceAttempts = s.replayed, 1, 1
 	job.Output = &output.Stream{To: s.call.Stdout, Name: "standard output"}
 	if s.replayed.Phase == engine.Mapping {
-		s.showMapOutput(&job)
+		s.showMapOutput(job.First())
 	}
 	job.Observe = func(event engine.Event) {
 		if e, ok := event.(engine.Message); ok && taskName(e.Task) == taskName(*s.replayed) {
 			_, _ = fmt.Fprintf(s.call.Stderr, "%s\n", e.Line) // there is nowhere to report this
 		}
 	}
-	_, err = launch.RunTask(ctx, job, *s.replayed)
+	_, err = launch.Run(ctx, job)
 	if _, ok := errors.AsType[*engine.NoTaskError](err); ok {
 		return fmt.Errorf("--replay: the job has no task %s", taskName(*s.replayed))
 	}
 	return err
 }
 
-// showMapOutput has a job write, as text, just what its map tasks give the shuffle.
-func (s *submission) showMapOutput(job *engine.Job) {
+// showMapOutput has a stage write, as text, just what its map tasks give the shuffle.
+func (s *submission) showMapOutput(stage *engine.Stage) {
 	s.forget(reducerRole)
-	job.Reduce = engine.Step{}
-	if mapper := &job.Inputs[0].Map; mapper.Command != nil && job.Combine == nil && job.Partitioner == nil {
-		job.Reducers, mapper.After = 0, nil // show what the mapper writes, as it comes
-	} else if job.Reducers > 0 {
-		job.Reduce.Fold = wire.Fold(wire.ToText(s.sorted, s.writer.separator))
+	if mapper := s.mapping; mapper.command != nil && stage.Combiners == nil && stage.Partitioner == nil {
+		mapper.after = nil // show what the mapper writes, as it comes
+		stage.Reducers, stage.Reducer, stage.Inputs[0].Mapper = 0, nil, mapper.mapper()
+	} else if stage.Reducers > 0 {
+		stage.Reducer = ops.Fold{New: wire.Fold(wire.ToText(s.sorted, s.writer.separator))}
 	}
 }

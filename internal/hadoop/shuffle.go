@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"linemill/engine"
+	"linemill/engine/command"
+
 	"linemill/internal/hadoop/order"
 	"linemill/internal/hadoop/wire"
 )
@@ -21,9 +22,9 @@ func (s *submission) addOrder() error {
 	case fieldPartitioner:
 		partitioner, err = s.partitionerFields()
 	default:
-		s.template.Partitioner = s.partitionerCommand()
+		s.stage.Partitioner = s.partitionerCommand()
 	}
-	s.template.Order = order.New(s.sorted, comparator, partitioner)
+	s.stage.Order = order.New(s.sorted, comparator, partitioner)
 	return err
 }
 
@@ -51,8 +52,8 @@ func (s *submission) partitionerFields() (*order.Fields, error) {
 }
 
 // partitionerCommand reads the mapper's own lines, or other records as text.
-func (s *submission) partitionerCommand() *engine.Partitioner {
-	partitioner := &engine.Partitioner{Command: s.command(partitionerRole, s.conf.Partitioner)}
+func (s *submission) partitionerCommand() command.Partitioner {
+	partitioner := command.Partitioner{Command: s.command(partitionerRole, s.conf.Partitioner)}
 	if mapOut, _ := s.pipe("map.output"); s.sorted != mapOut.Layout() || mapOut.Encoding != wire.TextLines {
 		partitioner.Fold = wire.Fold(wire.ToText(s.sorted, mapOut.Separator))
 	}

@@ -11,7 +11,6 @@ import (
 	"linemill/codec"
 	"linemill/engine"
 	"linemill/engine/input"
-	"linemill/engine/output"
 	"linemill/internal/hadoop/dfs"
 	"linemill/internal/observe/progress"
 )
@@ -92,9 +91,7 @@ func (r *reader) source(in inputs) *input.Source {
 // countTasks cuts the input ahead of time. It would take a whole pass to count the
 // splits of a large bzip2 file, so that counts as one.
 func (s *submission) countTasks(ctx context.Context) (tasks int) {
-	job := s.job(nil)
-	job.Output = new(output.Stream)
-	if plan, err := engine.NewPlan(job); err == nil { // the job itself will meet any error, and report it
+	if plan, err := engine.NewPlan(s.job(nil)); err == nil { // the job itself will meet any error, and report it
 		tasks, _, _ = plan.MapTasks(ctx)
 	}
 	return tasks

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"linemill/internal/command/launch"
 	"linemill/internal/hadoop/conf"
 	"linemill/internal/hadoop/dfs"
 	"linemill/internal/hadoop/home"
+	"linemill/internal/message"
 )
 
 // StreamingHelp is the help of `linemill streaming`.
@@ -57,7 +57,7 @@ func StandIn(ctx context.Context, call Call, version string) (err error) {
 	}
 	if len(call.Args) == 0 {
 		_, _ = io.WriteString(call.Stderr, StandInHelp) // the status says enough
-		return launch.ErrSaid
+		return message.ErrSaid
 	}
 	// These commands have no help of their own.
 	if len(call.Args) == 2 && call.Args[1] == "--help" && slices.Contains([]string{"install", "jar", "job", "version"}, call.Args[0]) {
@@ -66,7 +66,7 @@ func StandIn(ctx context.Context, call Call, version string) (err error) {
 	switch name := call.shift(); name {
 	case "fs", "dfs":
 		if status := dfs.Shell(ctx, call.Args, call.Stdin, call.Stdout, call.Stderr); status != 0 {
-			return launch.WithStatus(launch.ErrSaid, status)
+			return message.WithStatus(message.ErrSaid, status)
 		}
 	case "jar":
 		if err = checkJar(call.shift()); err == nil {
@@ -75,7 +75,7 @@ func StandIn(ctx context.Context, call Call, version string) (err error) {
 	case "streaming":
 		err = stream(ctx, call, dfs.StandIn)
 	case "job":
-		err = launch.WithStatus(jobCommand(call), jobFailureStatus)
+		err = message.WithStatus(jobCommand(call), jobFailureStatus)
 	case "version":
 		_, err = io.WriteString(call.Stdout, home.Version(version))
 	case "install":
@@ -83,7 +83,7 @@ func StandIn(ctx context.Context, call Call, version string) (err error) {
 	case "help", "-help", "--help", "-h":
 		_, err = io.WriteString(call.Stdout, StandInHelp)
 	default:
-		err = launch.WithHint(fmt.Errorf("linemill's stand-in for Hadoop has no command %q", name), "linemill hadoop --help lists those that it has")
+		err = message.WithHint(fmt.Errorf("linemill's stand-in for Hadoop has no command %q", name), "linemill hadoop --help lists those that it has")
 	}
 	return err
 }
@@ -103,15 +103,15 @@ func checkJar(path string) error {
 	case strings.Contains(name, "streaming") && strings.HasSuffix(name, ".jar"):
 		return nil
 	case path == "" || strings.HasPrefix(path, "-"):
-		return launch.WithHint(errors.New("jar needs a jar's name first; is a variable unset?"), "any such as hadoop-streaming.jar will do, and it need not exist")
+		return message.WithHint(errors.New("jar needs a jar's name first; is a variable unset?"), "any such as hadoop-streaming.jar will do, and it need not exist")
 	}
-	return launch.WithHint(fmt.Errorf("cannot run %s: linemill runs no Java, and stands in only for the streaming jar", path),
+	return message.WithHint(fmt.Errorf("cannot run %s: linemill runs no Java, and stands in only for the streaming jar", path),
 		"give the mapper and the reducer as commands, to hadoop jar hadoop-streaming.jar")
 }
 
 func install(call Call) error {
 	if len(call.Args) != 1 || call.Args[0] == "" || strings.HasPrefix(call.Args[0], "-") {
-		return launch.Usagef("install takes one directory: linemill hadoop install DIR")
+		return message.Usagef("install takes one directory: linemill hadoop install DIR")
 	}
 	binary, err := os.Executable()
 	if err != nil {

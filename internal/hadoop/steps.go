@@ -6,20 +6,46 @@ import (
 	"fmt"
 	"math"
 
+	"linemill/engine/command"
+	"linemill/engine/ops"
+	"linemill/engine/proc"
+	"linemill/sortx"
+	"linemill/spill"
+
 	"linemill/engine"
 	"linemill/engine/record"
 	"linemill/internal/hadoop/lib"
 	"linemill/internal/hadoop/wire"
 )
 
-// A step is a mapper, combiner or reducer, and the layout of what it makes.
+// A step is a mapper, combiner or reducer as it is put together, and the layout of what it makes:
+//
+//	before (a mapper) or fold (any other) → command → after
 type step struct {
-	engine.Step
-	makes wire.Layout
+	before       record.Transform
+	fold         func(*sortx.Order) spill.Fold
+	command      *proc.Command
+	feed, format record.Format // of what goes into a mapper's command, and of what comes out of any step
+	after        record.Transform
+	makes        wire.Layout
+}
+
+func (s step) mapper() engine.Mapper {
+	if s.command == nil {
+		return ops.Map(s.before.Then(s.after))
+	}
+	return command.Mapper{Command: s.command, Before: s.before, Feed: s.feed, Format: s.format, After: s.after}
+}
+
+func (s step) reducer() engine.Reducer {
+	if s.command == nil {
+		return ops.Fold{New: s.fold, Format: s.format, After: s.after}
+	}
+	return command.Reducer{Command: s.command, Fold: s.fold, Format: s.format, After: s.after, RunsOnNothing: true}
 }
 
 // then has the step rewrite its records.
-func (s *step) then(e wire.Encoder) { s.After = s.After.Then(wire.Convert(e)) }
+func (s *step) then(e wire.Encoder) { s.after = s.after.Then(wire.Convert(e)) }
 
 // store gives the step's records the layout that can hold any.
 func (s *step) store() {
@@ -32,32 +58,31 @@ func (s *step) store() {
 // addSteps chains mapper, combiner and reducer, each reading the layout that the
 // one before it makes. The last also writes the lines of the part files.
 func (s *submission) addSteps() (err error) {
-	job := &s.template
-	job.Reducers = int(s.conf.Props.Int("mapreduce.job.reduces", 1, 0, engine.MaxReducers))
-	s.mapping.Filter, job.Empty = s.reader.filter, engine.MuteEmpty
+	stage := &s.stage
+	stage.Reducers = int(s.conf.Props.Int("mapreduce.job.reduces", 1, 0, engine.MaxReducers))
 	mapper, err := s.mapper()
 	if err != nil {
 		return err
 	}
-	if job.Reducers == 0 {
+	if stage.Reducers == 0 {
 		return s.addMapOnly(mapper)
 	}
 	if mapper.makes == wire.AtOffset() { // the sort would part a line from its offset
 		mapper.store()
 	}
-	if job.Combine, err = s.combiner(&mapper); err != nil {
+	if stage.Combiners, err = s.combiner(&mapper); err != nil {
 		return err
 	}
-	if job.Reduce, err = s.reducer(mapper); err != nil {
+	if stage.Reducer, err = s.reducer(mapper); err != nil {
 		return err
 	}
-	s.mapping.Map, s.sorted = mapper.Step, mapper.makes
+	s.mapping, s.sorted = mapper, mapper.makes
 	return s.addOrder()
 }
 
 func (s *submission) addMapOnly(mapper step) error {
 	mapper.then(wire.ToText(mapper.makes, s.writer.separator))
-	s.mapping.Map = mapper.Step
+	s.mapping = mapper
 	if partitionerRole.looksLikeClass(s.conf.Partitioner) { // unused, but Hadoop too would refuse it
 		return partitionerRole.check(s.conf.Partitioner)
 	}
@@ -86,26 +111,26 @@ func (s *submission) pipes(side string) (in, out wire.Pipe, err error) {
 }
 
 func (s *submission) mapper() (step, error) {
-	m := step{engine.Step{Before: s.reader.clean}, s.reader.layout}
+	m := step{before: s.reader.clean, makes: s.reader.layout}
 	switch s.conf.Mapper {
 	case "", identityMapper:
 		return m, nil
 	case fieldSelection:
 		selection, _, err := s.selection("map")
 		if err == nil {
-			m.After, m.makes = selection.Stage, wire.Stored(wire.Text, wire.Text)
+			m.after, m.makes = selection.Transform, wire.Stored(wire.Text, wire.Text)
 		}
 		return m, err
 	}
 	in, out, err := s.pipes("map")
 	switch ignoresKey := s.conf.Props.Bool("stream.map.input.ignoreKey", s.reader.class == textInput); {
 	case !ignoresKey || in.Encoding != wire.TextLines:
-		m.Before = m.Before.Then(wire.Convert(in.Encoder(m.makes)))
+		m.before = m.before.Then(wire.Convert(in.Encoder(m.makes)))
 	case m.makes != wire.AtOffset(): // else the record is the value already
-		m.Before = m.Before.Then(wire.Convert(wire.ToValues(m.makes)))
+		m.before = m.before.Then(wire.Convert(wire.ToValues(m.makes)))
 	}
-	m.Command = s.command(mapperRole, s.conf.Mapper)
-	m.Feed, m.Format, m.makes = in.Format(), out.Format(), out.Layout()
+	m.command = s.command(mapperRole, s.conf.Mapper)
+	m.feed, m.format, m.makes = in.Format(), out.Format(), out.Layout()
 	return m, err
 }
 
@@ -123,7 +148,7 @@ func (s *submission) selection(side string) (_ *lib.Selection, separator string,
 
 // reducing returns a combiner or reducer that reads records of the given layout.
 func (s *submission) reducing(as *role, text string, from wire.Layout) (step, error) {
-	r := step{engine.Step{Fold: wire.FoldPrefixed(), Format: record.Prefixed{}}, from}
+	r := step{fold: wire.FoldPrefixed(), format: record.Prefixed{}, makes: from}
 	switch text {
 	case "", identityReducer:
 		return r, nil
@@ -133,7 +158,7 @@ func (s *submission) reducing(as *role, text string, from wire.Layout) (step, er
 			return r, err
 		}
 		r.then(wire.ToText(from, separator))
-		r.After, r.makes = r.After.Then(selection.Stage), wire.Stored(wire.Text, wire.Text)
+		r.after, r.makes = r.after.Then(selection.Transform), wire.Stored(wire.Text, wire.Text)
 		if !selection.HasValue() {
 			r.makes.Value = wire.Null
 		}
@@ -144,16 +169,16 @@ func (s *submission) reducing(as *role, text string, from wire.Layout) (step, er
 		// Hadoop would split a combiner's output at one field, and so change the keys.
 		out.KeyFields = s.keyFields("reduce.output", mapOut.KeyFields)
 	}
-	return step{engine.Step{Fold: wire.Fold(in.Encoder(from)), Command: s.command(as, text), Format: out.Format()}, out.Layout()}, err
+	return step{fold: wire.Fold(in.Encoder(from)), command: s.command(as, text), format: out.Format(), makes: out.Layout()}, err
 }
 
 func (s *submission) reducesByAggregate() bool {
 	return s.conf.Reducer == "aggregate" || s.conf.Reducer == aggregateReducer
 }
 
-// combiner may return nil, since Hadoop never promises to run one. Its records
+// combiner may return none, since Hadoop never promises to run one. Its records
 // are sorted like the mapper's, so both must have one layout.
-func (s *submission) combiner(mapper *step) (*engine.Step, error) {
+func (s *submission) combiner(mapper *step) ([]engine.Reducer, error) {
 	text := s.conf.Combiner
 	if text == "" || text == identityReducer || text == aggregateCombiner {
 		return nil, nil
@@ -164,7 +189,7 @@ func (s *submission) combiner(mapper *step) (*engine.Step, error) {
 	}
 	c, err := s.reducing(combinerRole, text, mapper.makes)
 	if err != nil || c.makes == mapper.makes {
-		return &c.Step, err
+		return []engine.Reducer{c.reducer()}, err
 	}
 	if c.makes.Key != mapper.makes.Key || c.makes.Value != mapper.makes.Value {
 		s.log.warn("the combiner is not run, since it writes keys or values of another type than the mapper does")
@@ -175,23 +200,23 @@ func (s *submission) combiner(mapper *step) (*engine.Step, error) {
 	mapper.store()
 	c, err = s.reducing(combinerRole, text, mapper.makes)
 	c.store()
-	return &c.Step, err
+	return []engine.Reducer{c.reducer()}, err
 }
 
-func (s *submission) reducer(mapper step) (engine.Step, error) {
+func (s *submission) reducer(mapper step) (engine.Reducer, error) {
 	from, text := mapper.makes, s.conf.Reducer
 	if s.reducesByAggregate() {
 		if from.Key != wire.Text {
-			return engine.Step{}, errors.New("-reducer aggregate needs keys of text, such as LongValueSum:NAME: add a -mapper that prints them")
+			return nil, errors.New("-reducer aggregate needs keys of text, such as LongValueSum:NAME: add a -mapper that prints them")
 		}
 		most := s.conf.Props.Int("aggregate.max.num.unique.values", math.MaxInt64, 1, math.MaxInt64)
-		return engine.Step{Fold: lib.Aggregate{Layout: from, Separator: s.writer.separator, MaxUnique: most}.Fold}, nil
+		return ops.Fold{New: lib.Aggregate{Layout: from, Separator: s.writer.separator, MaxUnique: most}.Fold}, nil
 	}
 	// Lines can go straight from the merge to the part, and be counted there.
-	if madeLines := mapper.Format == (wire.Lines{}); madeLines && (text == "" || text == identityReducer) {
-		return engine.Step{Fold: wire.Fold(wire.ToText(from, s.writer.separator))}, nil
+	if madeLines := mapper.format == (wire.Lines{}); madeLines && (text == "" || text == identityReducer) {
+		return ops.Fold{New: wire.Fold(wire.ToText(from, s.writer.separator))}, nil
 	}
 	r, err := s.reducing(reducerRole, text, from)
 	r.then(wire.ToText(r.makes, s.writer.separator))
-	return r.Step, err
+	return r.reducer(), err
 }

@@ -17,11 +17,12 @@ import (
 
 	"linemill/engine"
 	"linemill/engine/output"
-	"linemill/internal/command/launch"
 	"linemill/internal/hadoop/conf"
 	"linemill/internal/hadoop/dfs"
 	"linemill/internal/hadoop/ship"
 	"linemill/internal/hadoop/wire"
+	"linemill/internal/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe"
 	"linemill/internal/observe/show"
 )
@@ -46,10 +47,10 @@ func stream(ctx context.Context, call Call, plainFS dfs.Kind) error {
 	s := &submission{call: call, plainFS: plainFS, log: &log{to: call.Stderr}}
 	if err := s.submit(ctx); err != nil {
 		s.log.explain(err)
-		if launch.Status(err) == refusedStatus {
-			return launch.WithStatus(launch.ErrSaid, refusedStatus)
+		if message.Status(err) == refusedStatus {
+			return message.WithStatus(message.ErrSaid, refusedStatus)
 		}
-		return launch.ErrSaid // Hadoop has no status of its own for usage
+		return message.ErrSaid // Hadoop has no status of its own for usage
 	}
 	return nil
 }
@@ -64,10 +65,11 @@ type submission struct {
 
 	// Set by translate.
 	template engine.Job   // without what one run uses up: see [submission.job]
-	mapping  engine.Input // likewise
+	stage    engine.Stage // likewise
+	mapping  step
 	reader   reader
 	writer   writer
-	commands []*command
+	commands []*stepCommand
 	sorted   wire.Layout  // of the records between mapper and reducer
 	replayed *engine.Task // nil without --replay
 
@@ -156,19 +158,19 @@ func (s *submission) findFiles() (shipped []ship.Item, err error) {
 	}
 	writesOutput := s.replayed == nil && !s.conf.Watching.Check
 	if s.output, err = fs.Output(s.conf.Output); err != nil && writesOutput {
-		return nil, launch.WithStatus(err, refusedStatus)
+		return nil, message.WithStatus(err, refusedStatus)
 	}
 	s.inputs, err = s.reader.list(fs, s.conf.Inputs)
-	return shipped, launch.WithStatus(err, refusedStatus)
+	return shipped, message.WithStatus(err, refusedStatus)
 }
 
 // job returns the job, new each time, without an Output or an observer. Tasks
 // keep their side files in the directory that scratch returns once it has begun.
 func (s *submission) job(scratch func() string) engine.Job {
 	job := s.template
-	job.Inputs = []engine.Input{s.mapping}
-	job.Inputs[0].Source = s.reader.source(s.inputs)
-	job.Setup = func(task engine.Task) (engine.Attempt, error) { return s.setUp(task, scratch()) }
+	job.Stages = []engine.Stage{s.stage}
+	job.First().Inputs = []engine.Input{{Source: s.reader.source(s.inputs), Filter: s.reader.filter, Mapper: s.mapping.mapper()}}
+	job.Setup = func(task engine.Task) (engine.Environment, error) { return s.setUp(task, scratch()) }
 	return job
 }
 
@@ -185,16 +187,16 @@ func (s *submission) run(ctx context.Context) error {
 		return observe.Job{Job: job, Lens: s.lens(), Speedups: s.reader.speedups()}, nil
 	}))
 	if errors.Is(err, output.ErrExists) {
-		err = launch.WithStatus(err, refusedStatus)
+		err = message.WithStatus(err, refusedStatus)
 	}
 	if result == nil {
 		journal.failed(ctx.Err() != nil)
 		return s.withHints(err)
 	}
-	if mapper := s.mapping.Map.Command; mapper != nil && result.MapInput > 0 && result.MapOutput == 0 && !mapper.IsFilter() {
+	if mapper := s.mapping.command; mapper != nil && result.MapInput > 0 && result.MapOutput == 0 && !mapper.IsFilter() {
 		s.log.warn("the mappers read " + show.Count(result.MapInput, "record") + " and wrote none")
 	}
-	journal.succeeded(result, s.template.Reducers)
+	journal.succeeded(result, s.stage.Reducers)
 	s.log.info(streamJob, "Output directory: "+s.output.URI())
 	return err
 }

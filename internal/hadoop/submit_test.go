@@ -29,10 +29,10 @@ func FuzzTranslate(f *testing.F) {
 			return
 		}
 		s := &submission{conf: job, log: &log{to: io.Discard}}
-		if s.translate() != nil || s.template.Reducers == 0 {
+		if s.translate() != nil || s.stage.Reducers == 0 {
 			return
 		}
-		if s.template.Order.NewKeyer == nil || s.template.Reduce.Fold == nil {
+		if s.stage.Order.NewKeyer == nil || s.stage.Reducer == nil {
 			t.Errorf("%q gives a job with reducers, but no order or no fold", line)
 		}
 	})

@@ -35,7 +35,7 @@ func (s *submission) describeJob(ctx context.Context) {
 	s.properties = map[string]string{
 		"mapreduce.job.id":      s.id.String(),
 		"mapreduce.job.name":    s.conf.Props.String("mapreduce.job.name", "streamjob.jar"),
-		"mapreduce.job.reduces": strconv.Itoa(s.template.Reducers),
+		"mapreduce.job.reduces": strconv.Itoa(s.stage.Reducers),
 
 		"mapreduce.job.user.name":   s.conf.Props.String("mapreduce.job.user.name", s.user),
 		"mapreduce.job.working.dir": s.workingDir,
@@ -48,13 +48,13 @@ func (s *submission) describeJob(ctx context.Context) {
 }
 
 // setUp gives an attempt its variables, and a directory in scratch for its side files.
-func (s *submission) setUp(task engine.Task, scratch string) (engine.Attempt, error) {
+func (s *submission) setUp(task engine.Task, scratch string) (engine.Environment, error) {
 	if runs, err := s.runsCommand(task.Phase); !runs {
-		return engine.Attempt{}, err
+		return engine.Environment{}, err
 	}
 	temp, err := s.tempDir()
 	if err != nil {
-		return engine.Attempt{}, err
+		return engine.Environment{}, err
 	}
 	sideFiles := filepath.Join(scratch, s.id.attempt(task))
 	end := func(succeeded bool) error {
@@ -65,7 +65,7 @@ func (s *submission) setUp(task engine.Task, scratch string) (engine.Attempt, er
 		return nil
 	}
 	env := s.conf.Environ(s.describeTask(task, sideFiles), temp)
-	return engine.Attempt{Env: env, End: end}, os.Mkdir(sideFiles, 0o777)
+	return engine.Environment{Env: env, End: end}, os.Mkdir(sideFiles, 0o777)
 }
 
 // runsCommand reports whether a phase has commands, and all of them can start.

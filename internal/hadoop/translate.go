@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
 	"linemill/internal/hadoop/conf"
 )
 
@@ -34,7 +34,7 @@ func (s *submission) addTuning() error {
 		if flag.value == "" {
 			continue
 		}
-		if err := launch.SetTuning(&s.template.Tuning, flag.name, flag.value); err != nil {
+		if err := cmdline.SetTuning(&s.template.Tuning, flag.name, flag.value); err != nil {
 			return fmt.Errorf("--%s %q: %w", flag.name, flag.value, err)
 		}
 	}
@@ -43,14 +43,14 @@ func (s *submission) addTuning() error {
 
 func (s *submission) addFaults() (err error) {
 	job, p, flags := &s.template, s.conf.Props, s.conf.Faults
-	s.mapping.Map.Attempts = int(p.Int("mapreduce.map.maxattempts", 1, 0, math.MaxInt32))
-	job.Reduce.Attempts = int(p.Int("mapreduce.reduce.maxattempts", 1, 0, math.MaxInt32))
+	job.MapAttempts = int(p.Int("mapreduce.map.maxattempts", 1, 0, math.MaxInt32))
+	job.ReduceAttempts = int(p.Int("mapreduce.reduce.maxattempts", 1, 0, math.MaxInt32))
 	job.Timeout = taskTimeout(p)
 	job.Reporter = p.String("stream.stderr.reporter.prefix", "")
 
 	job.FindBadRecord = flags.FindBadLine
 	if flags.SkipBadLines != "" {
-		if job.SkipBadRecords, err = launch.ParseCount(flags.SkipBadLines, 0, math.MaxInt); err != nil {
+		if job.SkipBadRecords, err = cmdline.ParseCount(flags.SkipBadLines, 0, math.MaxInt); err != nil {
 			return fmt.Errorf("--skip-bad-lines %q: %w", flags.SkipBadLines, err)
 		}
 	}
@@ -68,7 +68,7 @@ func taskTimeout(p *conf.Properties) time.Duration {
 }
 
 func (s *submission) canSeekBadLines() bool {
-	return s.mapping.Map.Command != nil && s.reader.hasLines()
+	return s.mapping.command != nil && s.reader.hasLines()
 }
 
 func (s *submission) addReplay() (err error) {

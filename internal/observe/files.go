@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"linemill/engine/input"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe/profile"
 	"linemill/internal/observe/report"
 )
@@ -51,7 +51,7 @@ func SaveReport(path string, p *profile.Profile) error {
 // files returns those that the options ask for, if they can be written.
 func (o *Options) files() ([]*file, error) {
 	if o.Report != "" && filepath.Clean(o.Report) == filepath.Clean(o.Stats) {
-		return nil, launch.Usagef("--report and --stats both name %s", o.Report)
+		return nil, message.Usagef("--report and --stats both name %s", o.Report)
 	}
 	files := slices.DeleteFunc([]*file{
 		{flag: "--stats", path: o.Stats, kind: statsKind},
@@ -72,19 +72,19 @@ func (f *file) check(inputs []input.File) error {
 	target := f.path
 	switch {
 	case f.path == "":
-		return launch.Usagef("%s needs the name of a file, and got an empty one", f.flag)
+		return message.Usagef("%s needs the name of a file, and got an empty one", f.flag)
 	case err != nil:
 		target = filepath.Dir(f.path) + "/."
 	case info.IsDir():
-		return launch.Usagef("%s needs a file, and %s is a directory", f.flag, f.path)
+		return message.Usagef("%s needs a file, and %s is a directory", f.flag, f.path)
 	case info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(in input.File) bool { return in.Info.Is(info) }):
-		return launch.Usagef("%s would replace the input %s", f.flag, f.path)
+		return message.Usagef("%s would replace the input %s", f.flag, f.path)
 	case f.holdsOtherData() && !strings.EqualFold(filepath.Ext(f.path), f.extension):
 		// If the flag's value was forgotten, the first input has been taken for it.
-		return launch.Usagef("%s would replace %s, which it did not write; remove that, or name a %s file", f.flag, f.path, f.extension)
+		return message.Usagef("%s would replace %s, which it did not write; remove that, or name a %s file", f.flag, f.path, f.extension)
 	}
 	if err := unix.Access(target, unix.W_OK); err != nil {
-		return launch.Usagef("%s cannot write %s: %w", f.flag, f.path, err)
+		return message.Usagef("%s cannot write %s: %w", f.flag, f.path, err)
 	}
 	return nil
 }

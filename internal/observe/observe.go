@@ -15,7 +15,7 @@ import (
 	"io"
 
 	"linemill/engine"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe/check"
 	"linemill/internal/observe/profile"
 	"linemill/internal/observe/progress"
@@ -42,8 +42,8 @@ type Job struct {
 	Lens     show.Lens
 	Check    check.Options
 	Speedups progress.Speedups
-	// Cache, if not nil, says what the job's keeper has done.
-	Cache func() profile.Cache
+	// CacheSummary, if not nil, says what the job's cache has done.
+	CacheSummary func() profile.Cache
 }
 
 // Run builds a job and runs it. Under [Options.Check] it publishes nothing, and
@@ -56,7 +56,7 @@ func Run(ctx context.Context, request Request) (*engine.Result, error) {
 	}
 	job, err := w.build(w.begin())
 	switch {
-	case launch.Status(err) == launch.UsageStatus: // it never was a job
+	case message.Status(err) == message.UsageStatus: // it never was a job
 		if w.entry != nil {
 			w.entry.Discard()
 		}

@@ -16,7 +16,8 @@ import (
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
-	"linemill/internal/command/launch"
+	"linemill/internal/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe/explain"
 	"linemill/internal/observe/history"
 	"linemill/internal/observe/profile"
@@ -87,10 +88,10 @@ func (w *watch) build(id string) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	if p := job.Partitioner; p != nil && p.Command != nil {
-		w.learnSecrets(p.Command.Text)
+	if p := job.First().Partitioner; p != nil {
+		w.learnSecrets(p.Traits().Command.Text)
 	}
-	w.cache, w.speedups = job.Cache, job.Speedups
+	w.cache, w.speedups = job.CacheSummary, job.Speedups
 	for _, f := range w.files {
 		if err := f.claim(job.Files()); err != nil {
 			return Job{}, err
@@ -108,8 +109,8 @@ func (w *watch) run(ctx context.Context, job engine.Job, lens show.Lens) (*engin
 	observeFirst(&job, w.observe)
 	w.bar = w.addBar(&job, w.speedups)
 	// The summary names a hot key only if a reducer command had to read it all.
-	showsKeys := w.Report != "" || w.bar != nil && job.Reduce.Command != nil
-	if showsKeys && lens.Key != nil && job.Reducers > 0 {
+	showsKeys := w.Report != "" || w.bar != nil && job.First().ReduceCommand() != nil
+	if showsKeys && lens.Key != nil && job.First().Reducers > 0 {
 		job.Trace = max(job.Trace, 1)
 		w.recorder.SampleKeys(lens.Key)
 	}
@@ -198,10 +199,10 @@ func (w *watch) end(ctx context.Context, err error) error {
 		w.bar.Summarize(p)
 	}
 	if p.Cache != nil && err == nil && !w.Quiet {
-		launch.Say(w.Stderr, "cache", "%s", show.Text(p.Cache.String()))
+		message.Say(w.Stderr, "cache", "%s", show.Text(p.Cache.String()))
 	}
 	if err != nil && saveErr != nil {
-		launch.Say(w.Stderr, "warning", "%v", saveErr)
+		message.Say(w.Stderr, "warning", "%v", saveErr)
 	}
 	return cmp.Or(err, saveErr)
 }

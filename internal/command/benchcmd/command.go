@@ -16,7 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"linemill/bench"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/launch"
+	"linemill/internal/message"
 	"linemill/spill"
 )
 
@@ -66,8 +68,8 @@ func Command() *cobra.Command {
 		return cmd.Root().UsageFunc()(cmd)
 	})
 	f := cmd.Flags()
-	f.Var(&launch.Value{Parse: o.setSize}, "size", "the `SIZE` of each input: full, a share of that such as 5% (default) or 0.5, or bytes such as 200M")
-	f.Var(launch.CountValue(&o.runs, 1, 1000), "runs", "take the median of `N` runs (default 3)")
+	f.Var(&cmdline.Value{Parse: o.setSize}, "size", "the `SIZE` of each input: full, a share of that such as 5% (default) or 0.5, or bytes such as 200M")
+	f.Var(cmdline.CountValue(&o.runs, 1, 1000), "runs", "take the median of `N` runs (default 3)")
 	f.StringVar(&o.against, "against", "", "also run each job with the linemill binary at `PATH`")
 	f.BoolVar(&o.asJSON, "json", false, "print JSON, with every run; the table goes to stderr")
 	f.StringVarP(&o.dir, "temp-dir", "T", "", "keep inputs, spills and outputs in `DIR` (default: $TMPDIR, else /var/tmp)")
@@ -103,7 +105,7 @@ func (o *options) setSize(text string) error {
 		o.size = func(full int64) int64 { return int64(float64(full) * share) }
 		return nil
 	}
-	size, err := launch.ParseSize(text)
+	size, err := cmdline.ParseSize(text)
 	o.size = func(int64) int64 { return size }
 	return err
 }
@@ -116,7 +118,7 @@ func (o *options) harnessOptions() (options bench.Options, err error) {
 			return options, err
 		}
 		if _, err := exec.LookPath(options.Against); err != nil {
-			return options, launch.Usagef("--against %s: there is no program at that path", o.against)
+			return options, message.Usagef("--against %s: there is no program at that path", o.against)
 		}
 	}
 	options.Linemill, err = os.Executable()
@@ -126,7 +128,7 @@ func (o *options) harnessOptions() (options bench.Options, err error) {
 func (o *options) run(ctx context.Context, names []string, stdout, stderr io.Writer) (err error) {
 	workloads, err := bench.Select(names)
 	if err != nil {
-		return launch.Usagef("%w", err)
+		return message.Usagef("%w", err)
 	}
 	options, err := o.harnessOptions()
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"linemill/internal/cache/store"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 const help = `Examples:
@@ -32,11 +32,11 @@ func Command() *cobra.Command {
 	inDir := func(run func(stdout io.Writer, dir string) error) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return launch.WithHint(launch.Usagef("unknown argument %q", args[0]), "use linemill cache, or linemill cache clear")
+				return message.WithHint(message.Usagef("unknown argument %q", args[0]), "use linemill cache, or linemill cache clear")
 			}
 			dir, err := store.Locate(dir)
 			if err != nil {
-				return launch.WithHint(err, "name the cache with --cache-dir DIR")
+				return message.WithHint(err, "name the cache with --cache-dir DIR")
 			}
 			return run(cmd.OutOrStdout(), dir)
 		}

@@ -18,13 +18,14 @@ import (
 
 	"linemill/internal/command/benchcmd"
 	"linemill/internal/command/cachecmd"
+	"linemill/internal/command/cmdline"
 	"linemill/internal/command/dedupcmd"
 	"linemill/internal/command/jobscmd"
 	"linemill/internal/command/joincmd"
-	"linemill/internal/command/launch"
 	"linemill/internal/command/runcmd"
 	"linemill/internal/command/sortcmd"
 	"linemill/internal/export"
+	"linemill/internal/message"
 )
 
 const help = `Examples:
@@ -45,10 +46,10 @@ func Main(args []string) int {
 	switch {
 	case errors.Is(err, syscall.EPIPE): // the reader has had enough, as head does
 		return 128 + int(syscall.SIGPIPE)
-	case err != nil && !errors.Is(err, launch.ErrSaid):
-		launch.Explain(os.Stderr, err)
+	case err != nil && !errors.Is(err, message.ErrSaid):
+		message.Explain(os.Stderr, err)
 	}
-	return launch.Status(err)
+	return message.Status(err)
 }
 
 func execute(ctx context.Context, args []string) error {
@@ -62,7 +63,7 @@ func execute(ctx context.Context, args []string) error {
 	}
 	cmd, rest, err := root.Find(args[1:])
 	if err != nil {
-		return launch.WithHint(launch.Usagef("%s", strings.TrimSpace(err.Error())), "see linemill --help")
+		return message.WithHint(message.Usagef("%s", strings.TrimSpace(err.Error())), "see linemill --help")
 	}
 	if err := pointOutHabits(cmd, rest); err != nil {
 		return err
@@ -74,7 +75,7 @@ func execute(ctx context.Context, args []string) error {
 		}
 	}
 	root.SetArgs(args)
-	return launch.WithLibraryHints(root.ExecuteContext(ctx), cmd.Flags())
+	return cmdline.WithLibraryHints(root.ExecuteContext(ctx), cmd.Flags())
 }
 
 // Root returns the command with all its subcommands.
@@ -86,7 +87,7 @@ func Root() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		hint := cmp.Or(insteadOfUnknownFlag(cmd, err), "see "+cmd.CommandPath()+" --help")
-		return launch.WithHint(launch.Usagef("%w", plainFlagError(err)), "%s", hint)
+		return message.WithHint(message.Usagef("%w", plainFlagError(err)), "%s", hint)
 	})
 	root.AddCommand(runcmd.Command(), sortcmd.Command(), joincmd.Command(), dedupcmd.Command(), jobscmd.Command(), cachecmd.Command(), export.Command(), benchcmd.Command())
 	root.AddCommand(hadoopCommands()...)

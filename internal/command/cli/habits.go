@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // hadoopFlags are Hadoop Streaming's options, and what run has instead.
@@ -42,10 +42,10 @@ func pointOutHabits(cmd *cobra.Command, args []string) error {
 		switch instead := hadoopFlags[name]; {
 		case dashes == 0, dashes > 1 && isOurs:
 		case instead != "":
-			return launch.WithHint(launch.Usagef("-%s is an option of Hadoop Streaming; run uses %s", name, instead),
+			return message.WithHint(message.Usagef("-%s is an option of Hadoop Streaming; run uses %s", name, instead),
 				"linemill streaming takes Hadoop's command line as it is")
 		case isOurs:
-			return launch.Usagef("-%s needs two dashes: --%[1]s", name)
+			return message.Usagef("-%s needs two dashes: --%[1]s", name)
 		}
 	}
 	return nil

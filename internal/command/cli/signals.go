@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/launch"
 )
 
 // lastGrace ends a command that does not heed its context, such as one that is

@@ -1,5 +1,5 @@
-// Package dedupcmd is `linemill dedup`: a job with no mapper, whose reducer keeps one
-// record for each key and puts those back in the input's order.
+// Package dedupcmd is `linemill dedup`: one stage keeps a record for each key, and a
+// second puts those back in the input's order.
 package dedupcmd
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"linemill/engine"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
 	"linemill/internal/observe"
 	"linemill/internal/observe/profile"
 	"linemill/sortx/keys"
@@ -39,9 +39,9 @@ type options struct {
 	keepsLast bool
 	separator byte
 	zero      bool
-	table     launch.TableFlags
+	table     cmdline.TableFlags
 
-	output   launch.OutputFlags
+	output   cmdline.OutputFlags
 	watching observe.Options
 	tuning   engine.Tuning
 }
@@ -69,19 +69,19 @@ func Command() *cobra.Command {
 
 func (o *options) addFlags(f *pflag.FlagSet) {
 	o.separator, o.watching.NoHistory, f.SortFlags = '\t', true, false
-	f.SetNormalizeFunc(launch.SeparatorAs("separator"))
-	f.VarP(&launch.Value{Parse: func(text string) error {
+	f.SetNormalizeFunc(cmdline.SeparatorAs("separator"))
+	f.VarP(&cmdline.Value{Parse: func(text string) error {
 		o.keys = append(o.keys, text)
 		return nil
 	}}, "key", "k", "compare `KEY`, not the whole record; may be repeated")
-	f.Var(&launch.Value{Parse: func(text string) error {
+	f.Var(&cmdline.Value{Parse: func(text string) error {
 		if text != "first" && text != "last" {
 			return errors.New("choose from first, last")
 		}
 		o.keepsLast = text == "last"
 		return nil
 	}}, "keep", "`WHICH` of equal records stays, in its own place: first (default) or last")
-	f.VarP(&launch.Value{Parse: func(text string) (err error) {
+	f.VarP(&cmdline.Value{Parse: func(text string) (err error) {
 		o.separator, err = keys.ParseSeparator(text)
 		return err
 	}}, "separator", "t", "fields end at the byte `C` (default tab)")
@@ -89,8 +89,8 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	o.table.AddFlags(f, "each file starts with a header, which is printed once, on top", "read CSV, and compare its values (default for .csv files with --header or a key)")
 	o.table.AddMissingFlag(f, "a numeric key takes `TEXT` for a missing value, as it does an empty one; may be repeated")
 	o.output.AddFlags(f)
-	o.watching.AddWatchingFlags(f)
-	launch.AddTuningFlags(f, &o.tuning, true)
+	cmdline.AddWatchingFlags(f, &o.watching)
+	cmdline.AddTuningFlags(f, &o.tuning, true)
 }
 
 func (o *options) reducerName() string {

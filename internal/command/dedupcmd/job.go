@@ -3,11 +3,14 @@ package dedupcmd
 import (
 	"io"
 
+	"linemill/engine/ops"
+
 	"linemill/engine"
-	"linemill/engine/dedup"
 	"linemill/engine/input"
+	"linemill/engine/ops/dedup"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 	"linemill/internal/observe"
 	"linemill/internal/observe/show"
 	"linemill/sortx/keys"
@@ -22,7 +25,7 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 	if err != nil {
 		return observe.Job{}, err
 	}
-	files, err := launch.ListInputs(inputs, "", stdout, stderr)
+	files, err := cmdline.ListInputs(inputs, "", stdout, stderr)
 	if err != nil {
 		return observe.Job{}, err
 	}
@@ -31,20 +34,20 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 		return observe.Job{}, err
 	}
 
-	job := engine.Job{
-		Inputs:  []engine.Input{{Source: t.Source}},
-		Shuffle: engine.Shuffle{Format: t.Format(), Reducers: 1},
-		Header:  t.Top, Output: target, Tuning: o.tuning,
-	}
-	reducer := dedup.Reducer{KeepsLast: o.keepsLast, IgnoresCR: (t.Dialect.IsTable || len(o.keys) > 0) && !o.zero, Terminator: job.Format.Terminator()}
+	stage := engine.Stage{Inputs: []engine.Input{{Source: t.Source}}, Reducers: 1}
+	reducer := dedup.Reducer{KeepsLast: o.keepsLast, IgnoresCR: (t.Dialect.IsTable || len(o.keys) > 0) && !o.zero}
 	lens := show.Lens{Note: "Records are numbered as SPLIT:RECORD, and a hash table drops the repeats that it sees."}
 	if len(set.Keys) == 0 && set.Dialect.Syntax == table.CSV {
 		set.Keys = []keys.Key{{Start: keys.Position{Field: 1}}}
 	}
 	if len(set.Keys) > 0 {
-		job.Columns, reducer.Keys, lens.Key = set, set, show.GroupKey(set)
+		stage.Columns, reducer.Keys, lens.Key = set, set, show.GroupKey(set)
 	}
-	job.Reduce.Aggregate, lens.Sorted = reducer, reducer.Describe
+	stage.Reducer, lens.Sorted = reducer, reducer.Describe
+	job := engine.Job{
+		Stages: []engine.Stage{stage, ops.InInputOrder(t.Format().Terminator())},
+		Format: t.Format(), Header: t.Top, Output: target, Tuning: o.tuning,
+	}
 	return observe.Job{Job: job, Lens: lens}, nil
 }
 
@@ -52,15 +55,15 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 func (o *options) keySet() (*table.Columns, error) {
 	switch {
 	case o.table.CSV && o.zero:
-		return nil, launch.Usagef("--csv and -z are incompatible")
+		return nil, message.Usagef("--csv and -z are incompatible")
 	case o.separator == '\n' && !o.zero:
-		return nil, launch.Usagef("a newline ends a record, and cannot separate its fields")
+		return nil, message.Usagef("a newline ends a record, and cannot separate its fields")
 	}
 	set := &table.Columns{GroupsByAll: true}
 	for _, spec := range o.keys {
 		key, err := keys.Parse(spec, o.table.Header)
 		if err != nil {
-			return nil, launch.Usagef("%w", err)
+			return nil, message.Usagef("%w", err)
 		}
 		set.Keys = append(set.Keys, key)
 	}
@@ -75,5 +78,5 @@ func (o *options) open(files []input.File, set *table.Columns) (*table.Table, er
 	if len(o.keys) > 0 {
 		options.TrustsNames, options.Returns = true, table.KeepReturns
 	}
-	return launch.OpenTable(files, options)
+	return cmdline.OpenTable(files, options)
 }

@@ -144,7 +144,7 @@ func (f form) check(t *testing.T, rows []row, paths []string, tuning engine.Tuni
 			t.Fatal(err)
 		}
 		job.Tuning = tuning
-		job.Inputs[0].Source.SplitSize = func(_, _ int64) int64 { return splitSize }
+		job.First().Inputs[0].Source.SplitSize = func(_, _ int64) int64 { return splitSize }
 		result, err := engine.Run(context.Background(), job.Job)
 		if err != nil {
 			t.Fatalf("dedup %s: %v", f.flags, err)

@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe"
 	"linemill/internal/observe/history"
 	"linemill/internal/observe/profile"
@@ -73,7 +73,7 @@ func subcommand(use, short string, mostArgs int, run func(call) error) *cobra.Co
 func usage(check cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if err := check(cmd, args); err != nil {
-			return launch.WithHint(launch.Usagef("%w", err), "use %s, or see linemill jobs --help", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
+			return message.WithHint(message.Usagef("%w", err), "use %s, or see linemill jobs --help", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
 		}
 		return nil
 	}
@@ -84,7 +84,7 @@ func list(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := store.All(func(err error) { launch.Say(cmd.ErrOrStderr(), "warning", "%v", err) })
+	jobs, err := store.All(func(err error) { message.Say(cmd.ErrOrStderr(), "warning", "%v", err) })
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (c call) show(asJSON bool) error {
 
 func (c call) logs() error {
 	if c.job.StderrOmitted > 0 {
-		launch.Say(c.stderr, "note", "the first %s lines were not kept", humanize.Comma(c.job.StderrOmitted))
+		message.Say(c.stderr, "note", "the first %s lines were not kept", humanize.Comma(c.job.StderrOmitted))
 	}
 	for _, line := range c.job.Stderr {
 		if _, err := fmt.Fprintln(c.stdout, show.Text(line)); err != nil {

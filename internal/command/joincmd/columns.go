@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"linemill/engine/builtin"
-	"linemill/engine/join"
+	"linemill/engine/ops"
+	"linemill/engine/ops/join"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/sortx/keys"
 )
 
@@ -62,13 +62,13 @@ func (o *options) parseColumns() (all [2]columns, err error) {
 		if !given.isGiven {
 			given.text = "1"
 		}
-		if all[side].keys, err = builtin.ParseColumns(given.text, o.table.Header); err != nil {
-			return all, launch.Usagef("the key of input %d: %w", side+1, err)
+		if all[side].keys, err = ops.ParseColumns(given.text, o.table.Header); err != nil {
+			return all, message.Usagef("the key of input %d: %w", side+1, err)
 		}
 	}
 	left, right := &all[join.Left], &all[join.Right]
 	if len(left.keys) != len(right.keys) {
-		return all, launch.Usagef("the keys must have equally many columns, but that of input 1 has %d, and that of input 2 has %d", len(left.keys), len(right.keys))
+		return all, message.Usagef("the keys must have equally many columns, but that of input 1 has %d, and that of input 2 has %d", len(left.keys), len(right.keys))
 	}
 	// Where both keys look like paths, --header can only mean that they are names.
 	left.isJSON, right.isJSON = keys.IsPath(left.keys[0].Column), keys.IsPath(right.keys[0].Column)
@@ -82,7 +82,7 @@ func (o *options) parseColumns() (all [2]columns, err error) {
 		c := &all[item.side]
 		column, err := o.parseListed(item.column, c.isJSON)
 		if err != nil {
-			return all, launch.Usagef("-o %d.%s: %w", item.side+1, item.column, err)
+			return all, message.Usagef("-o %d.%s: %w", item.side+1, item.column, err)
 		}
 		c.listed = append(c.listed, column)
 	}

@@ -7,9 +7,12 @@ import (
 	"context"
 	"io"
 
+	"linemill/engine"
+	"linemill/spill"
+
 	"github.com/spf13/cobra"
 
-	"linemill/engine/join"
+	"linemill/engine/ops/join"
 	"linemill/engine/output"
 	"linemill/engine/record"
 	"linemill/internal/observe"
@@ -67,9 +70,9 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 		return observe.Job{}, err
 	}
 	j := o.join(sides)
-	job, err := j.Job(&output.Stream{To: stdout, Name: "standard output", Codec: o.codec}, o.tuning)
-	if err != nil {
-		return observe.Job{}, err
+	job := engine.Job{
+		Stages: []engine.Stage{j.Stage()}, Format: record.Terminated(j.Terminator), Tuning: o.tuning,
+		Output: &output.Stream{To: stdout, Name: "standard output", Codec: o.codec},
 	}
 	if sides[join.Left].hasHeader() || sides[join.Right].hasHeader() {
 		job.Header = j.HeaderLine()
@@ -78,7 +81,7 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 		job.Header = append([]byte(record.BOM), job.Header...)
 	}
 	return observe.Job{Job: job, Lens: show.Lens{
-		Record: j.Describe, Sorted: j.Describe, Key: j.DescribeKey,
+		Record: j.Describe, Sorted: func(s spill.Sample) []byte { return j.Describe(s.Record) }, Key: j.DescribeKey,
 		Note: "Each row is tagged with its input, (1) or (2). A key's rows of (2) sort first, and are held while those of (1) go by.",
 	}}, nil
 }

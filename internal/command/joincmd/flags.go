@@ -9,8 +9,9 @@ import (
 	"linemill/codec"
 	"linemill/engine"
 	"linemill/engine/input"
-	"linemill/engine/join"
-	"linemill/internal/command/launch"
+	"linemill/engine/ops/join"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 	"linemill/internal/observe"
 	"linemill/sortx/keys"
 )
@@ -23,7 +24,7 @@ type options struct {
 
 	separator setting
 	zero      bool
-	table     launch.TableFlags
+	table     cmdline.TableFlags
 
 	list   []listItem // of -o
 	auto   bool
@@ -50,9 +51,9 @@ func (s *setting) set(text string) error {
 
 func (o *options) addFlags(f *pflag.FlagSet) {
 	f.SortFlags, o.watching.NoHistory = false, true
-	f.SetNormalizeFunc(launch.SeparatorAs("separator"))
+	f.SetNormalizeFunc(cmdline.SeparatorAs("separator"))
 	value := func(name, letter, usage string, parse func(string) error) {
-		f.VarP(&launch.Value{Parse: parse}, name, letter, usage)
+		f.VarP(&cmdline.Value{Parse: parse}, name, letter, usage)
 	}
 	value("on", "j", "join on `COLUMN,...` of both inputs (default 1)", o.setKeys(join.Left, join.Right))
 	value("on1", "1", "join on `COLUMN,...` of the first input", o.setKeys(join.Left))
@@ -70,10 +71,10 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	f.BoolVarP(&o.zero, "zero-terminated", "z", false, "lines end in NUL")
 	o.table.AddFlags(f, "each input starts with a header; the two are joined, on top", "read and write CSV, with quoted separators and line breaks")
 	f.Lookup("decimal-comma").Hidden = true // join reads no numbers, but it shows that CSV has semicolons
-	launch.AddOutputCodecFlag(f, &o.codec)
+	cmdline.AddOutputCodecFlag(f, &o.codec)
 
-	o.watching.AddWatchingFlags(f)
-	launch.AddSortTuningFlags(f, &o.tuning)
+	cmdline.AddWatchingFlags(f, &o.watching)
+	cmdline.AddSortTuningFlags(f, &o.tuning)
 	f.Bool("check-order", false, "accepted; any order is right")
 	f.Bool("nocheck-order", false, "accepted, likewise")
 	f.Bool("version", false, "print the version")
@@ -123,16 +124,16 @@ func (o *options) takeInputs(args []string) ([]string, error) {
 	}
 	switch {
 	case len(args) > 2:
-		return nil, launch.WithHint(launch.Usagef("join takes two inputs, not %d", len(args)),
+		return nil, message.WithHint(message.Usagef("join takes two inputs, not %d", len(args)),
 			"for an input of several files, give their directory, or a pattern in quotes")
 	case len(args) < 2:
-		return nil, launch.WithHint(launch.Usagef("join takes two inputs, not %d", len(args)), "write - for standard input")
+		return nil, message.WithHint(message.Usagef("join takes two inputs, not %d", len(args)), "write - for standard input")
 	case args[join.Left] == input.Stdin && args[join.Right] == input.Stdin:
-		return nil, launch.Usagef("only one input can be standard input")
+		return nil, message.Usagef("only one input can be standard input")
 	case o.table.CSV && o.zero:
-		return nil, launch.Usagef("--csv and -z are incompatible")
+		return nil, message.Usagef("--csv and -z are incompatible")
 	case o.table.CSV && o.joinsWholeLines():
-		return nil, launch.Usagef("CSV needs a separator, and -t gives none")
+		return nil, message.Usagef("CSV needs a separator, and -t gives none")
 	}
 	return args, nil
 }

@@ -68,7 +68,7 @@ func ourJoin(args, paths []string, tiny *rand.Rand) (string, error) {
 	}
 	if tiny != nil {
 		size := int64(1 + tiny.IntN(200))
-		for _, in := range job.Inputs {
+		for _, in := range job.First().Inputs {
 			in.Source.SplitSize = func(_, _ int64) int64 { return size }
 		}
 	}

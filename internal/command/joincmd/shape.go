@@ -5,7 +5,7 @@ package joincmd
 import (
 	"slices"
 
-	"linemill/engine/join"
+	"linemill/engine/ops/join"
 	"linemill/engine/table"
 )
 

@@ -8,9 +8,10 @@ import (
 	"slices"
 
 	"linemill/engine/input"
-	"linemill/engine/join"
+	"linemill/engine/ops/join"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 	"linemill/sortx/keys"
 )
 
@@ -31,7 +32,7 @@ func (o *options) openSides(inputs []string, stdout, stderr io.Writer) (sides [2
 	// GNU join takes none of these, so they leave us free to read files as people save them.
 	isTable := o.table.CSV || all[join.Left].hasNames() || all[join.Right].hasNames()
 	if all[join.Left].isJSON && all[join.Right].isJSON && (o.table.CSV || o.separator.isGiven) {
-		return sides, launch.Usagef("a path such as .name reads JSON Lines, which has no separator and is no CSV")
+		return sides, message.Usagef("a path such as .name reads JSON Lines, which has no separator and is no CSV")
 	}
 
 	// Names show the separator, so an input without any takes that of the other.
@@ -44,7 +45,7 @@ func (o *options) openSides(inputs []string, stdout, stderr io.Writer) (sides [2
 	usual := given
 	for _, i := range order {
 		s := &side{Side: join.Side{KeepsUnpaired: o.keepsUnpaired[i]}, columns: all[i]}
-		files, err := launch.ListInputs(inputs[i:i+1], "", stdout, stderr)
+		files, err := cmdline.ListInputs(inputs[i:i+1], "", stdout, stderr)
 		switch {
 		case err != nil:
 		case s.isJSON:
@@ -102,7 +103,7 @@ func (o *options) openJSON(s *side, files []input.File) error {
 }
 
 func (s *side) open(files []input.File, options table.Options) (err error) {
-	if s.table, err = launch.OpenTable(files, options); err == nil {
+	if s.table, err = cmdline.OpenTable(files, options); err == nil {
 		s.Source, s.Dialect = s.table.Source, s.table.Dialect
 	}
 	return err
@@ -153,10 +154,10 @@ func (o *options) warnOfTable(s *side, stderr io.Writer) {
 	switch files := s.Source.Files; {
 	case s.Dialect.IsTable:
 	case !o.separator.isGiven && isNamed(files, input.CSV):
-		launch.Say(stderr, "warning", "%s: its fields end at blanks, as in GNU join; to read CSV, add --csv", files[0].Name())
+		message.Say(stderr, "warning", "%s: its fields end at blanks, as in GNU join; to read CSV, add --csv", files[0].Name())
 	case !o.separator.isGiven && isNamed(files, input.TSV):
-		launch.Say(stderr, "warning", `%s: its fields end at blanks, as in GNU join; to end them only at tabs, add -t '\t'`, files[0].Name())
+		message.Say(stderr, "warning", `%s: its fields end at blanks, as in GNU join; to end them only at tabs, add -t '\t'`, files[0].Name())
 	case s.hasHeader() && bytes.HasSuffix(s.table.Header, []byte("\r\n")):
-		launch.Say(stderr, "warning", "%s: the CR of each CRLF stays in the last field, as in GNU join; to drop it, give the key by its name", s.table.First.Name())
+		message.Say(stderr, "warning", "%s: the CR of each CRLF stays in the last field, as in GNU join; to drop it, give the key by its name", s.table.First.Name())
 	}
 }

@@ -19,7 +19,8 @@ import (
 	"linemill/internal/cache"
 	"linemill/internal/cache/store"
 	"linemill/internal/cache/watch"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 	"linemill/internal/observe"
 )
 
@@ -36,17 +37,21 @@ type cacheOptions struct {
 const defaultCacheSize = 10 << 30
 
 func (c *cacheOptions) addFlags(f *pflag.FlagSet) {
-	f.BoolVar(&c.isAsked, "cache", false, "reuse the results of earlier jobs' tasks, wherever nothing that they read has changed")
-	f.StringVar(&c.dir, "cache-dir", "", "keep those results in `DIR` (default: ~/.cache/linemill)")
-	f.Var(&launch.Value{Parse: func(text string) (err error) {
-		c.size, err = launch.ParseSize(text)
-		return err
-	}}, "cache-size", "keep the cache within `SIZE` (default 10G)")
-	f.Var(&launch.Value{Parse: func(path string) error {
-		c.depends = append(c.depends, path)
-		_, err := os.Stat(path)
-		return errors.Unwrap(err)
-	}}, "depends", "count the file or directory `PATH` as read by every command; may be repeated")
+	cmdline.Declare(f, cmdline.Harmless, func() {
+		f.BoolVar(&c.isAsked, "cache", false, "reuse the results of earlier jobs' tasks, wherever nothing that they read has changed")
+		f.StringVar(&c.dir, "cache-dir", "", "keep those results in `DIR` (default: ~/.cache/linemill)")
+		f.Var(&cmdline.Value{Parse: func(text string) (err error) {
+			c.size, err = cmdline.ParseSize(text)
+			return err
+		}}, "cache-size", "keep the cache within `SIZE` (default 10G)")
+	})
+	cmdline.Declare(f, 0, func() {
+		f.Var(&cmdline.Value{Parse: func(path string) error {
+			c.depends = append(c.depends, path)
+			_, err := os.Stat(path)
+			return errors.Unwrap(err)
+		}}, "depends", "count the file or directory `PATH` as read by every command; may be repeated")
+	})
 }
 
 // checkCache also finds out whether the job's commands can be watched.
@@ -54,9 +59,9 @@ func (o *options) checkCache() error {
 	c := &o.cache
 	switch {
 	case !c.isAsked && !o.flags.Changed("cache") && (c.dir != "" || c.size > 0 || c.depends != nil):
-		return launch.Usagef("--cache-dir, --cache-size and --depends need --cache")
+		return message.Usagef("--cache-dir, --cache-size and --depends need --cache")
 	case c.isAsked && o.watching.Check:
-		return launch.Usagef("--check runs every task, and several times, so it does not go with --cache")
+		return message.Usagef("--check runs every task, and several times, so it does not go with --cache")
 	case !c.isAsked || o.cluster.isAsked() || commandsOf(o.mapper, o.combiner, o.partitioner, o.reducer) == "":
 		return nil
 	}
@@ -65,7 +70,7 @@ func (o *options) checkCache() error {
 	if c.watches || c.depends != nil {
 		return nil
 	}
-	return launch.WithHint(launch.Usagef("--cache cannot watch which files the commands read: %w", err),
+	return message.WithHint(message.Usagef("--cache cannot watch which files the commands read: %w", err),
 		"name each script, module and side file with --depends PATH, or add --depends /dev/null if there is none")
 }
 
@@ -74,17 +79,17 @@ func commandsOf(steps ...string) string {
 	return strings.Join(slices.DeleteFunc(steps, func(step string) bool { return step == "" || isBuiltin(step) }), "\n")
 }
 
-// addCache gives the job its keeper. A cache that cannot be opened costs only a warning.
+// addCache gives the job its cache. A cache that cannot be opened costs only a warning.
 func (o *options) addCache(job *observe.Job, t *table.Table, stdout, stderr io.Writer) {
 	kept, err := o.openCache(t, stdout, stderr)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err)
 	}
 	if err != nil {
-		launch.Say(stderr, "warning", "the job runs without its cache: %v", err)
+		message.Say(stderr, "warning", "the job runs without its cache: %v", err)
 		return
 	}
-	job.Keeper, job.Cache = kept, kept.Summary
+	job.Cache, job.Cuts, job.CacheSummary = kept, kept, kept.Summary
 }
 
 func (o *options) openCache(t *table.Table, stdout, stderr io.Writer) (*cache.Cache, error) {
@@ -103,7 +108,7 @@ func (o *options) openCache(t *table.Table, stdout, stderr io.Writer) (*cache.Ca
 			return attempt.Env
 		},
 		Watches: o.cache.watches, Depends: o.cache.depends,
-		Outputs: launch.OwnOutput(stdout, stderr, o.output, o.cache.store.Dir()),
+		Outputs: cmdline.OwnOutput(stdout, stderr, o.output, o.cache.store.Dir()),
 	}, o.cache.store)
 }
 
@@ -117,24 +122,14 @@ func (c *cacheOptions) close() {
 	}
 }
 
-var (
-	// harmlessFlags change no task's result. Any other flag is part of every task's key,
-	// so one that is added later is safe until it is listed here. --temp-dir counts
-	// as the commands' TMPDIR.
-	harmlessFlags = strings.Fields(`cache cache-dir cache-size workers memory temp-dir spill-codec
-		output overwrite output-codec suffix rejects find-bad-line name quiet explain report stats`)
-	// failureFlags are harmless unless failures decide which lines are skipped.
-	failureFlags = []string{"attempts", "timeout"}
-)
-
 // settings returns all that the command line says about the tasks of a phase.
 func (o *options) settings(phase engine.Phase, t *table.Table) (settings []cache.Setting) {
 	o.flags.VisitAll(func(f *pflag.Flag) {
-		if !f.Changed || slices.Contains(harmlessFlags, f.Name) || slices.Contains(failureFlags, f.Name) && o.faults.SkipBadRecords == 0 {
+		if !f.Changed || cmdline.Means(f, cmdline.Harmless) || cmdline.Means(f, cmdline.HarmlessUnlessSkipping) && o.faults.SkipBadRecords == 0 {
 			return
 		}
 		value := f.Value.String()
-		if typed, ok := f.Value.(*launch.Value); ok {
+		if typed, ok := f.Value.(*cmdline.Value); ok {
 			value = fmt.Sprintf("%q", typed.Typed)
 		}
 		if f.Name == "reduce" && phase == engine.Mapping && !isBuiltin(o.reducer) { // a built-in starts its work in the map tasks

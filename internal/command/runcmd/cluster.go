@@ -19,7 +19,8 @@ import (
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/internal/cluster"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 )
 
 type clusterOptions struct {
@@ -33,13 +34,13 @@ type clusterOptions struct {
 
 func (c *clusterOptions) addFlags(f *pflag.FlagSet) {
 	f.BoolVar(&c.onHadoop, "on-hadoop", false, "hand the job to a cluster, through its 'mapred streaming'")
-	f.Var(&launch.Value{Parse: func(text string) error {
+	f.Var(&cmdline.Value{Parse: func(text string) error {
 		if c.master = text; text == "" || text[0] == '-' {
 			return errors.New("want Spark's master, such as spark://host:7077, yarn or local")
 		}
 		return nil
 	}}, "on-spark", "hand the job to the Spark cluster at `MASTER`, through its 'spark-submit'")
-	f.Var(&launch.Value{Parse: func(text string) error {
+	f.Var(&cmdline.Value{Parse: func(text string) error {
 		if name, _, ok := strings.Cut(text, "="); !ok || name == "" {
 			return errors.New("want NAME=VALUE")
 		}
@@ -48,19 +49,11 @@ func (c *clusterOptions) addFlags(f *pflag.FlagSet) {
 	}}, "cluster-option", "give Hadoop or Spark the setting `NAME=VALUE`; may be repeated")
 	f.StringArrayVar(&c.ship, "ship", nil, "send `FILE` along for the commands; may be repeated")
 	f.StringVar(&c.binary, "cluster-binary", "", "ship the Linux linemill at `PATH` in place of this one")
-	f.Var(&launch.Value{Parse: func(text string) (err error) {
-		c.taskSize, err = launch.ParseSize(text)
+	f.Var(&cmdline.Value{Parse: func(text string) (err error) {
+		c.taskSize, err = cmdline.ParseSize(text)
 		return err
 	}}, "task-size", "share a larger file among tasks of `SIZE` bytes (default 256M)")
 }
-
-// A flag that is in neither list is refused, so a new one is safe until it is considered here.
-var (
-	taskFlags = strings.Fields(`map combine reduce reducers partitioner separator key total na stable
-		header header-prefix csv decimal-comma map-writes-header raw split-by split-size output-codec
-		attempts timeout find-bad-line workers memory spill-codec`)
-	clientFlags = strings.Fields(`on-hadoop on-spark cluster-option ship cluster-binary task-size output suffix name dry-run quiet`)
-)
 
 func (c *clusterOptions) isAsked() bool {
 	return c.onHadoop || c.master != "" || len(c.settings) > 0 || len(c.ship) > 0 || c.binary != "" || c.taskSize > 0
@@ -70,14 +63,14 @@ func (o *options) runOnCluster(ctx context.Context, stdout, stderr io.Writer) er
 	backEnd := "Hadoop"
 	switch onSpark := o.cluster.master != ""; {
 	case onSpark && o.cluster.onHadoop:
-		return launch.Usagef("--on-hadoop and --on-spark cannot be used together; drop one of them")
+		return message.Usagef("--on-hadoop and --on-spark cannot be used together; drop one of them")
 	case onSpark:
 		backEnd = "Spark"
 	case !o.cluster.onHadoop:
-		return launch.Usagef("--ship, --cluster-option, --cluster-binary and --task-size need --on-hadoop or --on-spark")
+		return message.Usagef("--ship, --cluster-option, --cluster-binary and --task-size need --on-hadoop or --on-spark")
 	}
 	if refused := o.leftBehind(); len(refused) > 0 {
-		return launch.Usagef("this does not carry over to %s: %s", backEnd, strings.Join(refused, "; "))
+		return message.Usagef("this does not carry over to %s: %s", backEnd, strings.Join(refused, "; "))
 	}
 	for _, path := range o.cluster.ship {
 		if _, err := os.Stat(path); err != nil {
@@ -86,7 +79,7 @@ func (o *options) runOnCluster(ctx context.Context, stdout, stderr io.Writer) er
 	}
 	return cluster.Submit(ctx, cluster.Request{
 		Master: o.cluster.master, Options: o.cluster.settings, DryRun: o.dryRun,
-		Flags: o.typedFlags(taskFlags...), Build: o.builder(stderr), Inputs: o.inputs, Output: o.output, Codec: o.codec, Suffix: o.suffix, Name: o.name,
+		Flags: cmdline.Typed(o.flags, func(f *pflag.Flag) bool { return cmdline.Means(f, cmdline.ForTasks) }), Build: o.builder(stderr), Inputs: o.inputs, Output: o.output, Codec: o.codec, Suffix: o.suffix, Name: o.name,
 		Ship: o.cluster.ship, Binary: o.cluster.binary, TaskSize: o.cluster.taskSize, Stdout: stdout, Stderr: stderr,
 	})
 }
@@ -99,7 +92,7 @@ func (o *options) leftBehind() (refused []string) {
 		}
 	}
 	o.flags.Visit(func(f *pflag.Flag) {
-		refuse(!slices.Contains(taskFlags, f.Name) && !slices.Contains(clientFlags, f.Name), "--%s", f.Name)
+		refuse(!cmdline.Means(f, cmdline.ForTasks|cmdline.ForClient), "--%s", f.Name)
 	})
 	refuse(o.partitioner == "@range", "--partitioner @range")
 	refuse(o.sharesReducer, "--reducers auto")
@@ -133,17 +126,13 @@ func TaskCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o := &options{separator: '\t'}
-			o.addFlags(pflag.NewFlagSet("run", pflag.ContinueOnError))
-			if err := o.flags.Parse(plan.Flags); err != nil {
-				return err
-			}
-			if err := o.check(); err != nil {
+			o, err := parseOptions(plan.Flags)
+			if err != nil {
 				return err
 			}
 			task := cluster.Task{
 				Plan: plan, PlanPath: args[0], Args: args[1:], Build: o.builder(os.Stderr), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-				WithHints: func(err error) error { return launch.WithLibraryHints(err, o.flags) },
+				WithHints: func(err error) error { return cmdline.WithLibraryHints(err, o.flags) },
 			}
 			return task.Run(cmd.Context())
 		},

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"linemill/engine/builtin"
+	"linemill/engine/ops"
+	"linemill/engine/ops/aggregate"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/sortx/keys"
 )
 
@@ -22,8 +23,8 @@ type columns struct {
 	picked *table.Columns // by @fields; nil for any other mapper
 	// all are the keys and then the results' columns, of which keys are a part.
 	all, keys *table.Columns
-	results   []builtin.Result // nil unless the reducer is an aggregate
-	names     []string         // of the mapper's columns; nil if they have none, or a command has yet to write them
+	results   []aggregate.Result // nil unless the reducer is an aggregate
+	names     []string           // of the mapper's columns; nil if they have none, or a command has yet to write them
 }
 
 // takesNames reports whether a column of the mapper's output may go by its name.
@@ -33,8 +34,8 @@ func (o *options) parseColumns() (c *columns, err error) {
 	c = &columns{all: &table.Columns{Missing: o.table.Missing}}
 	if list, ok := strings.CutPrefix(o.mapper, fieldsPrefix); ok {
 		c.picked = new(table.Columns)
-		if c.picked.Keys, err = builtin.ParseColumns(list, o.table.Header); err != nil {
-			return nil, launch.Usagef("%s: %w", o.mapper, err)
+		if c.picked.Keys, err = ops.ParseColumns(list, o.table.Header); err != nil {
+			return nil, message.Usagef("%s: %w", o.mapper, err)
 		}
 	}
 	specs := o.keys
@@ -44,16 +45,16 @@ func (o *options) parseColumns() (c *columns, err error) {
 	for _, spec := range specs {
 		key, err := keys.Parse(spec, o.takesNames())
 		if err != nil {
-			return nil, launch.Usagef("%w", err)
+			return nil, message.Usagef("%w", err)
 		}
 		c.all.Keys = append(c.all.Keys, key)
 	}
 	if isBuiltin(o.reducer) && o.reducer != "@first" {
-		c.results, err = builtin.ParseResults(o.reducer, o.takesNames())
-		if errors.Is(err, builtin.ErrUnknownFunction) {
-			return nil, launch.Usagef("--reduce has no built-in %s: choose from @first, %s", o.reducer, builtin.FunctionNames)
+		c.results, err = aggregate.ParseResults(o.reducer, o.takesNames())
+		if errors.Is(err, aggregate.ErrUnknownFunction) {
+			return nil, message.Usagef("--reduce has no built-in %s: choose from @first, %s", o.reducer, aggregate.FunctionNames)
 		} else if err != nil {
-			return nil, launch.Usagef("--reduce %s: %w", o.reducer, err)
+			return nil, message.Usagef("--reduce %s: %w", o.reducer, err)
 		}
 	}
 	c.all.Keys = slices.Grow(c.all.Keys, len(c.results)) // so that none moves
@@ -72,23 +73,23 @@ func (o *options) checkNames(c *columns) error {
 	names := table.Names(c.all.Keys)
 	for _, name := range names {
 		if o.mapper == "@words" && !keys.IsPath(name) {
-			return launch.Usagef("the column %q is one of the mapper's output, which has no header: give it by number", name)
+			return message.Usagef("the column %q is one of the mapper's output, which has no header: give it by number", name)
 		}
 	}
 	readsJSON := c.picked == nil && slices.ContainsFunc(names, keys.IsPath) && (!o.table.Header || !o.readsFields())
 	switch {
 	case !readsJSON:
 	case len(o.keys) == 0 && !o.total:
-		return launch.Usagef("JSON has no first field to group by: add a key such as -k .name, or --total")
+		return message.Usagef("JSON has no first field to group by: add a key such as -k .name, or --total")
 	case c.readsRest(), isBuiltin(o.combiner):
-		return launch.Usagef("JSON has no columns after the key: give the function its path, as in @sum=.amount, and no combiner")
+		return message.Usagef("JSON has no columns after the key: give the function its path, as in @sum=.amount, and no combiner")
 	}
 	return nil
 }
 
 // readsRest reports whether the reducer is a function that reads every column after the keys.
 func (c *columns) readsRest() bool {
-	return builtin.IsBare(c.results) && c.results[0].Function != builtin.Count
+	return aggregate.IsBare(c.results) && c.results[0].Function != aggregate.Count
 }
 
 // checkKeysEnd refuses a key that takes in a function's column, as -k3 does that of @sum=4.
@@ -96,7 +97,7 @@ func (c *columns) checkKeysEnd() error {
 	for _, key := range c.keys.Keys {
 		follows := func(value keys.Key) bool { return value.Start.Field > key.Start.Field }
 		if key.Column == "" && key.MaybeColumn == "" && key.End.Field == 0 && !key.IsNumeric() && slices.ContainsFunc(c.all.Keys[len(c.keys.Keys):], follows) {
-			return launch.WithHint(launch.Usagef("-k%d runs to the end of the line, so the values would be part of the key", key.Start.Field),
+			return message.WithHint(message.Usagef("-k%d runs to the end of the line, so the values would be part of the key", key.Start.Field),
 				"for that field alone, write -k%d,%[1]d", key.Start.Field)
 		}
 	}

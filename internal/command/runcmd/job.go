@@ -8,12 +8,15 @@ import (
 	"strconv"
 	"strings"
 
+	"linemill/engine/proc"
+
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
 	"linemill/engine/record"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 	"linemill/internal/observe"
 	"linemill/internal/observe/check"
 	"linemill/internal/observe/explain"
@@ -30,6 +33,8 @@ func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
 	}
 	defer o.cache.close()
 	switch {
+	case o.replayed != nil && !o.cluster.isAsked():
+		return o.replay(ctx, stdout, stderr)
 	case o.cluster.isAsked():
 		return o.runOnCluster(ctx, stdout, stderr)
 	case o.dryRun:
@@ -47,7 +52,7 @@ func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
 		return err // its task is none of the job as typed
 	}
 	if _, lacksFlag := errors.AsType[*table.RecordEndsError](err); lacksFlag {
-		return launch.WithStatus(err, launch.UsageStatus)
+		return message.WithStatus(err, message.UsageStatus)
 	}
 	return o.withReplay(err)
 }
@@ -70,14 +75,14 @@ func (o *options) printPlan(ctx context.Context, stdout, stderr io.Writer) error
 		mapTasks = 0
 	}
 	if err == nil {
-		_, err = io.WriteString(stdout, explain.Plan(plan, mapTasks, o.about()))
+		_, err = io.WriteString(stdout, explain.Plan(plan, mapTasks, o.about(), job.Lens))
 	}
 	return err
 }
 
 // job lists the input, finds its columns, and puts the steps together.
 func (o *options) job(stdout, stderr io.Writer) (observe.Job, error) {
-	files, err := launch.ListInputs(o.inputs, o.output, stdout, stderr)
+	files, err := cmdline.ListInputs(o.inputs, o.output, stdout, stderr)
 	if err != nil {
 		return observe.Job{}, err
 	}
@@ -90,16 +95,15 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 	if err != nil {
 		return observe.Job{}, err
 	}
-	in := engine.Input{Source: t.Source, Map: o.mapStep(c), Table: mapped, DropsHeader: c.results != nil || o.named}
-	job := engine.Job{Inputs: []engine.Input{in}, Shuffle: o.shuffle(c), Tuning: o.tuning, FailurePolicy: o.faults}
-	job.Reduce = o.reduceStep(c, job.Format)
-	if mapped != nil && c.results != nil {
+	stage, lens := o.stage(c, t.Source, mapped)
+	job := engine.Job{Stages: []engine.Stage{stage}, Format: c.keys.Format(), Tuning: o.tuning, FailurePolicy: o.faults}
+	job.MapAttempts, job.ReduceAttempts = o.attempts, o.attempts
+	if mapped != nil && (c.results != nil || o.named) {
 		job.HeaderFor = func(names []string) []byte { return o.header(c, names) }
 	} else if o.table.Header {
 		job.Header = o.header(c, c.names)
 	}
-	job.Setup, job.Observe, job.MustRead = o.environment, o.observer(stderr, in.Map), o.mustRead
-
+	job.Setup, job.Observe = o.environment, o.observer(stderr, stage.MapCommand())
 	var dir *output.Dir
 	if o.output == "" {
 		job.Output = &output.Stream{To: stdout, Name: "standard output", Codec: o.codec, Terminator: record.Lines.Terminator()}
@@ -108,7 +112,7 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 		job.Output = dir
 	}
 	job.OnSkipped = func(bad engine.Skipped) error { return o.saveRejects(bad, dir, files, stderr) }
-	built := observe.Job{Job: job, Lens: o.newLens(&job, c), Check: o.checkOptions(t), Speedups: o.speedups()}
+	built := observe.Job{Job: job, Lens: lens, Check: o.checkOptions(t), Speedups: o.speedups()}
 	if o.cache.isAsked {
 		o.addCache(&built, t, stdout, stderr)
 	}
@@ -138,21 +142,21 @@ func (o *options) mustRead(split *input.Split) bool {
 	return !isTold || slices.Contains(words, split.File.Path)
 }
 
-func (o *options) environment(task engine.Task) (engine.Attempt, error) {
+func (o *options) environment(task engine.Task) (engine.Environment, error) {
 	path := ""
 	if task.Split != nil && task.Split.Batch == nil && !o.batchFiles {
 		path = task.Split.File.Path
 	}
 	env := []string{"LINEMILL_INPUT=" + path, "LINEMILL_TASK=" + strconv.Itoa(task.Number)}
 	if o.tuning.Disk == nil {
-		return engine.Attempt{Env: env}, nil
+		return engine.Environment{Env: env}, nil
 	}
 	temp, err := input.Abs(o.tuning.Disk.String()) // a command may change its directory
-	return engine.Attempt{Env: append(env, "TMPDIR="+temp)}, err
+	return engine.Environment{Env: append(env, "TMPDIR="+temp)}, err
 }
 
 // observer writes the tasks' messages, each line at once, and what else a user should know.
-func (o *options) observer(stderr io.Writer, mapper engine.Step) func(engine.Event) {
+func (o *options) observer(stderr io.Writer, mapper *proc.Command) func(engine.Event) {
 	var line []byte
 	var mapped engine.Flow
 	hintAtCuts := o.hintAtCuts(stderr)
@@ -162,18 +166,18 @@ func (o *options) observer(stderr io.Writer, mapper engine.Step) func(engine.Eve
 			line = append(append(line[:0], e.Line...), '\n')
 			_, _ = stderr.Write(line) // there is nowhere to report this
 		case engine.Warning:
-			launch.Say(stderr, "warning", "%v: %s", e.Task, e.Text)
+			message.Say(stderr, "warning", "%v: %s", e.Task, e.Text)
 		case engine.TaskStarted:
 			hintAtCuts(e.Task)
 		case engine.TaskEnded:
 			if task, ok := errors.AsType[*engine.TaskError](e.Err); ok && e.Retried && task.BadRecord == nil {
-				launch.Say(stderr, "warning", "%v; trying again", e.Err)
+				message.Say(stderr, "warning", "%v; trying again", e.Err)
 			} else if e.Err == nil {
 				mapped = mapped.Plus(e.Counts.Flow)
 			}
 		case engine.PhaseStarted:
-			if e.Phase == engine.Publishing && mapper.Command != nil && mapped.MapInput > 0 && mapped.MapOutput == 0 && !mapper.Command.IsFilter() {
-				launch.Say(stderr, "note", "the mappers read %s and wrote none", show.Count(mapped.MapInput, "record"))
+			if e.Phase == engine.Publishing && mapper != nil && mapped.MapInput > 0 && mapped.MapOutput == 0 && !mapper.IsFilter() {
+				message.Say(stderr, "note", "the mappers read %s and wrote none", show.Count(mapped.MapInput, "record"))
 			}
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 	"linemill/internal/observe/show"
 )
 
@@ -36,7 +37,7 @@ func (o *options) open(files []input.File, remote input.Remote, c *columns) (t *
 	if ofInput.CSV == table.Unsaid && o.readsFields() && o.splitBy.Place == table.BetweenCSVRecords {
 		ofInput.CSV = table.Yes
 	}
-	if t, err = launch.OpenTable(files, ofInput); err != nil {
+	if t, err = cmdline.OpenTable(files, ofInput); err != nil {
 		return nil, nil, err
 	}
 	o.setSplits(t.Source)
@@ -46,8 +47,8 @@ func (o *options) open(files []input.File, remote input.Remote, c *columns) (t *
 	case o.mapper == "":
 		c.names = t.Names
 	default:
-		if mapped, err = table.NewOutput(t, ofOutput, launch.Choice(o.flags, "map-writes-header")); err != nil {
-			return nil, nil, launch.Usagef("%w", err)
+		if mapped, err = table.NewOutput(t, ofOutput, cmdline.Choice(o.flags, "map-writes-header")); err != nil {
+			return nil, nil, message.Usagef("%w", err)
 		}
 	}
 	if !o.hasMapCommand() {
@@ -85,8 +86,8 @@ func (o *options) hintAtCuts(stderr io.Writer) func(engine.Task) {
 		}
 		if size := split.File.Info.Size(); size > large {
 			hinted[split.Kind] = true
-			launch.Say(stderr, "hint", "%s (%s) goes whole to one mapper, since a cut could break its records; to use all cores, add %s",
-				split.File.Name(), show.Bytes(size), launch.CutFlag(split.Kind))
+			message.Say(stderr, "hint", "%s (%s) goes whole to one mapper, since a cut could break its records; to use all cores, add %s",
+				split.File.Name(), show.Bytes(size), cmdline.CutFlag(split.Kind))
 		}
 	}
 }

@@ -6,12 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"linemill/engine/command"
+	"linemill/engine/input"
+	"linemill/internal/observe/show"
+
 	"linemill/engine"
-	"linemill/engine/builtin"
+	"linemill/engine/ops"
+	"linemill/engine/ops/aggregate"
 	"linemill/engine/proc"
 	"linemill/engine/record"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/sortx"
 	"linemill/sortx/keys"
 )
@@ -29,12 +34,12 @@ func (o *options) checkSteps() error {
 	} {
 		isFields := step.flag == "map" && strings.HasPrefix(step.value, fieldsPrefix)
 		if isBuiltin(step.value) && !slices.Contains(step.builtins, step.value) && !isFields {
-			return launch.Usagef("--%s has no built-in %s: choose from %s", step.flag, step.value, strings.Join(step.builtins, ", "))
+			return message.Usagef("--%s has no built-in %s: choose from %s", step.flag, step.value, strings.Join(step.builtins, ", "))
 		}
 	}
 	if name, column, isCall := strings.Cut(o.reducer, "("); isCall && strings.HasSuffix(column, ")") {
-		if _, err := builtin.ParseResults("@"+name, false); err == nil { // as SQL spells it
-			return launch.Usagef("%s is no command; built-in reducers are written as in -r @count,@sum=3", o.reducer)
+		if _, err := aggregate.ParseResults("@"+name, false); err == nil { // as SQL spells it
+			return message.Usagef("%s is no command; built-in reducers are written as in -r @count,@sum=3", o.reducer)
 		}
 	}
 	c, err := o.parseColumns()
@@ -43,77 +48,100 @@ func (o *options) checkSteps() error {
 	}
 	switch {
 	case c.results == nil && o.total:
-		return launch.Usagef("--total needs an aggregate as the reducer, such as -r @sum=2")
+		return message.Usagef("--total needs an aggregate as the reducer, such as -r @sum=2")
 	case c.results == nil && o.table.Missing != nil && !isBuiltin(o.combiner) && !slices.ContainsFunc(c.keys.Keys, func(k keys.Key) bool { return k.IsNumeric() }):
-		return launch.Usagef("--na needs an aggregate as the reducer, such as -r @sum=2, or a numeric key")
+		return message.Usagef("--na needs an aggregate as the reducer, such as -r @sum=2, or a numeric key")
 	case o.combiner == "":
 	case isBuiltin(o.combiner) && isBuiltin(o.reducer) && o.combiner != o.reducer && !needsAllRecords(c.results):
-		return launch.Usagef("the combiner %s would change what %s finds; use the same for both, or no combiner", o.combiner, o.reducer)
+		return message.Usagef("the combiner %s would change what %s finds; use the same for both, or no combiner", o.combiner, o.reducer)
 	case needsAllRecords(c.results):
-		return launch.Usagef("a combiner would change the records that %s reads; drop it, since %[1]s combines by itself", o.reducer)
+		return message.Usagef("a combiner would change the records that %s reads; drop it, since %[1]s combines by itself", o.reducer)
 	}
 	return nil
 }
 
 // needsAllRecords reports whether some result changes if records are combined first.
-func needsAllRecords(results []builtin.Result) bool {
-	return slices.ContainsFunc(results, func(r builtin.Result) bool {
-		return r.Function != builtin.Sum && r.Function != builtin.Min && r.Function != builtin.Max
+func needsAllRecords(results []aggregate.Result) bool {
+	return slices.ContainsFunc(results, func(r aggregate.Result) bool {
+		return r.Function != aggregate.Sum && r.Function != aggregate.Min && r.Function != aggregate.Max
 	})
 }
 
-func (o *options) mapStep(c *columns) engine.Step {
-	step := engine.Step{Attempts: o.attempts}
+// stage puts the job's steps together, and says how to show its records.
+func (o *options) stage(c *columns, source *input.Source, mapped *table.Output) (engine.Stage, show.Lens) {
+	stage := engine.Stage{Reducers: o.reducers, SharesReducer: o.sharesReducer, FixedRanges: o.splitSize > 0}
+	in, lens := engine.Input{Source: source, Columns: c.picked}, show.Lens{Key: show.GroupKey(c.keys)}
+	if o.reducers > 0 {
+		o.addShuffle(&stage, c)
+	}
+	fields := c.fields()
 	switch {
 	case o.hasMapCommand():
-		step.Command, step.Verbatim = proc.Shell(o.mapper), o.raw
+		in.Mapper = command.Mapper{Command: proc.Shell(o.mapper), Verbatim: o.raw, MustRead: o.mustRead, Table: mapped}
 	case o.mapper == "@words":
-		step.Before = builtin.Words
-	case c.picked != nil:
-		// Only a bare count of plain text counts empty lines, as uniq -c does.
-		d := &c.picked.Dialect
-		skipsBlankRows := d.IsTable && (d.Syntax != table.JSON || c.results != nil) || c.results != nil && (c.readsRest() || !builtin.IsBare(c.results))
-		step.Project = &builtin.Fields{Set: c.picked, SkipsBlankRows: skipsBlankRows}
+		in.Mapper = ops.Map(ops.Words)
+	case fields != nil:
+		in.Mapper = ops.Map(fields.Transform)
 	}
-	return step
+
+	switch {
+	case c.results != nil:
+		reducer := o.aggregate(c, c.results)
+		if fields != nil && stage.Combiners == nil && stage.Partitioner == nil {
+			if fused, ok := reducer.Fused(fields); ok {
+				reducer, in.Mapper, stage.Columns, lens = fused, nil, nil, fusedLens(lens, fields)
+			}
+		}
+		stage.Reducer, lens.Sorted, lens.Note = reducer, reducer.Describe, o.aggregateNote()
+	case o.reducer == "@first":
+		stage.Reducer = ops.First(1, record.Lines.Terminator())
+	case o.reducer != "":
+		stage.Reducer = command.Reducer{Command: proc.Shell(o.reducer)}
+	}
+	stage.Inputs = []engine.Input{in}
+	return stage, lens
 }
 
-func (o *options) shuffle(c *columns) engine.Shuffle {
-	shuffle := engine.Shuffle{Format: c.keys.Format(), Reducers: o.reducers, SharesReducer: o.sharesReducer, FixedRanges: o.splitSize > 0}
-	if o.reducers == 0 {
-		return shuffle
+// fields returns nil unless the mapper is @fields.
+func (c *columns) fields() *ops.Fields {
+	if c.picked == nil {
+		return nil
 	}
-	shuffle.Order, shuffle.Columns = sortx.Order{NewKeyer: c.keys.NewKeyer}, c.all
+	// Only a bare count of plain text counts empty lines, as uniq -c does.
+	d := &c.picked.Dialect
+	skipsBlankRows := d.IsTable && (d.Syntax != table.JSON || c.results != nil) || c.results != nil && (c.readsRest() || !aggregate.IsBare(c.results))
+	return &ops.Fields{Set: c.picked, SkipsBlankRows: skipsBlankRows}
+}
+
+// addShuffle says how records get from the mapper to the reducer.
+func (o *options) addShuffle(stage *engine.Stage, c *columns) {
+	stage.Order, stage.Columns, stage.ByRanges = sortx.Order{NewKeyer: c.keys.NewKeyer}, c.all, o.partitioner == "@range"
 	if o.stable {
-		shuffle.Order.Ties = sortx.ByArrival
+		stage.Order.Ties = sortx.ByArrival
 	}
-	switch {
-	case o.partitioner == "@range":
-		shuffle.Partitioner = &engine.Partitioner{}
-	case o.hasPartitionerCommand():
-		shuffle.Partitioner = &engine.Partitioner{Command: proc.Shell(o.partitioner)}
+	if o.hasPartitionerCommand() {
+		stage.Partitioner = command.Partitioner{Command: proc.Shell(o.partitioner)}
 	}
 	switch {
 	case o.combiner == "" || isBuiltin(o.combiner) && o.combiner == o.reducer: // the reducer combines by itself
 	case isBuiltin(o.combiner):
-		results, _ := builtin.ParseResults(o.combiner, false) // it is one of builtinCombiners
+		results, _ := aggregate.ParseResults(o.combiner, false) // it is one of builtinCombiners
 		combiner := o.aggregate(c, results)
 		combiner.KeepsPlaces = true
-		shuffle.Combine = &engine.Step{Aggregate: combiner}
+		stage.Combiners = []engine.Reducer{combiner}
 	default:
-		shuffle.Combine = &engine.Step{Command: proc.Shell(o.combiner)}
+		stage.Combiners = []engine.Reducer{command.Reducer{Command: proc.Shell(o.combiner)}}
 	}
-	return shuffle
 }
 
-func (o *options) aggregate(c *columns, results []builtin.Result) builtin.Aggregate {
-	return builtin.Aggregate{Keys: c.keys, Results: results, IsStable: o.stable, KeepsBlankRows: c.picked != nil}
+func (o *options) aggregate(c *columns, results []aggregate.Result) aggregate.Reducer {
+	return aggregate.Reducer{Keys: c.keys, Results: results, IsStable: o.stable, KeepsBlankRows: c.picked != nil}
 }
 
 // header returns the row that names an aggregate's columns, given the names of those that
 // it reads. A bare function by numbered keys has none, as in a pipeline.
 func (o *options) header(c *columns, names []string) []byte {
-	if c.results == nil || names == nil || o.named || builtin.IsBare(c.results) && table.Names(c.keys.Keys) == nil {
+	if c.results == nil || names == nil || o.named || aggregate.IsBare(c.results) && table.Names(c.keys.Keys) == nil {
 		return nil
 	}
 	// These may be of another task than that which placed the columns.
@@ -122,21 +150,8 @@ func (o *options) header(c *columns, names []string) []byte {
 	if own.all.Dialect = c.keys.Dialect; own.all.Resolve(names) != nil {
 		return nil
 	}
-	aggregate := o.aggregate(own, own.results)
-	return aggregate.Header(names)
-}
-
-func (o *options) reduceStep(c *columns, format record.Format) (step engine.Step) {
-	step.Attempts = o.attempts
-	switch {
-	case c.results != nil:
-		step.Aggregate = o.aggregate(c, c.results)
-	case o.reducer == "@first":
-		step.Fold = builtin.First(format)
-	case o.reducer != "":
-		step.Command = proc.Shell(o.reducer)
-	}
-	return step
+	reducer := o.aggregate(own, own.results)
+	return reducer.Header(names)
 }
 
 func isBuiltin(command string) bool { return strings.HasPrefix(command, "@") }

@@ -9,7 +9,7 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/record"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/sortx"
 )
 
@@ -33,7 +33,7 @@ func (o *options) checkOrder(ctx context.Context, source *input.Source, set *tab
 		if !o.quiet {
 			_, _ = fmt.Fprintf(stderr, "linemill: %s:%d: disorder: %s\n", source.Files[0].Path, number+1, b.Record(inOrder))
 		}
-		return launch.ErrSaid
+		return message.ErrSaid
 	}))
 	if err == nil {
 		return set.CheckFound(coverage)

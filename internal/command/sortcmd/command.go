@@ -13,7 +13,9 @@ import (
 	"linemill/engine"
 	"linemill/engine/record"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe"
 	"linemill/internal/observe/profile"
 	"linemill/sortx/keys"
@@ -47,14 +49,14 @@ type options struct {
 	stable, unique, zero, merge bool
 	check, quiet                bool
 	count                       bool
-	table                       launch.TableFlags
+	table                       cmdline.TableFlags
 	progress                    bool
 	top                         int // -1 for all
 
 	format record.Format // once the files are open
 
 	filesFrom string
-	output    launch.OutputFlags
+	output    cmdline.OutputFlags
 	tuning    engine.Tuning
 }
 
@@ -67,10 +69,10 @@ func Command() *cobra.Command {
 		Long:  help,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := o.run(cmd.Context(), args, cmd.OutOrStdout(), cmd.ErrOrStderr(), o.runner(cmd.ErrOrStderr()))
-			if errors.Is(err, launch.ErrSaid) {
+			if errors.Is(err, message.ErrSaid) {
 				return err
 			}
-			return launch.WithStatus(err, 2)
+			return message.WithStatus(err, 2)
 		},
 	}
 	o.addFlags(cmd.Flags())

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
 	"linemill/sortx/keys"
 )
 
@@ -34,7 +34,7 @@ var orderings = []struct {
 func (o *options) addFlags(f *pflag.FlagSet) {
 	f.SortFlags, o.top = false, -1
 	value := func(name, letter, usage string, parse func(string) error) *pflag.Flag {
-		return f.VarPF(&launch.Value{Parse: parse}, name, letter, usage)
+		return f.VarPF(&cmdline.Value{Parse: parse}, name, letter, usage)
 	}
 	for _, ordering := range orderings {
 		f.BoolFuncP(ordering.name, ordering.letter, ordering.usage, func(value string) error {
@@ -65,12 +65,12 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	})
 
 	f.BoolVar(&o.count, "count", false, "count equal lines, as 'sort | uniq -c' does")
-	f.Var(launch.CountValue(&o.top, 0, math.MaxInt), "top", "print only the first `N` lines, as 'sort | head -n N' does")
+	f.Var(cmdline.CountValue(&o.top, 0, math.MaxInt), "top", "print only the first `N` lines, as 'sort | head -n N' does")
 	o.table.AddFlags(f, "each file starts with a header, which is printed once, on top", "read CSV, with quoted separators and line breaks")
 	o.table.AddMissingFlag(f, "a numeric key takes `TEXT` for a missing value, which sorts first; may be repeated")
 	f.BoolVar(&o.progress, "progress", false, "on a terminal, show a long sort's progress, and then a summary")
 
-	launch.AddSortTuningFlags(f, &o.tuning)
+	cmdline.AddSortTuningFlags(f, &o.tuning)
 	f.Bool("version", false, "print the version")
 	f.Bool("help", false, "help for sort") // so that -h stays GNU's
 	f.SetNormalizeFunc(expandAbbreviation)
@@ -94,7 +94,7 @@ func expandAbbreviation(f *pflag.FlagSet, name string) pflag.NormalizedName {
 	if full, ok := complete(name, gnuNames); ok {
 		name = full
 	}
-	return launch.SeparatorAs("field-separator")(f, name)
+	return cmdline.SeparatorAs("field-separator")(f, name)
 }
 
 // complete returns the one word that starts with prefix.

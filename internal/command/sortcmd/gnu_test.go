@@ -20,7 +20,7 @@ import (
 
 	"linemill/codec"
 	"linemill/engine"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 var (
@@ -229,15 +229,15 @@ func (c *sortCase) runOurs(files []string, spills bool) (output string, status i
 	err = o.run(context.Background(), files, &stdout, io.Discard, func(ctx context.Context, job engine.Job) (*engine.Result, error) {
 		if spills {
 			size := int64(1 + c.IntN(200))
-			job.Inputs[0].Source.SplitSize = func(_, _ int64) int64 { return size }
+			job.First().Inputs[0].Source.SplitSize = func(_, _ int64) int64 { return size }
 			job.Memory, job.SpillCodec = 256<<c.IntN(7), []codec.Codec{codec.None, codec.S2}[c.IntN(2)]
 		}
 		return engine.Run(ctx, job)
 	})
-	if err != nil && !errors.Is(err, launch.ErrSaid) {
+	if err != nil && !errors.Is(err, message.ErrSaid) {
 		return err.Error(), 2
 	}
-	return stdout.String(), launch.Status(err)
+	return stdout.String(), message.Status(err)
 }
 
 // lacksField reports whether --top has rightly refused a key that no line has, which GNU sort takes for empty.

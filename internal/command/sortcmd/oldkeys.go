@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 var oldPosition = sync.OnceValue(func() *regexp.Regexp {
@@ -33,7 +33,7 @@ func RewriteOldKeys(flags *pflag.FlagSet, args []string) (rewritten []string, er
 		args = args[1:]
 		if len(args) > 0 && isOldEnd(args[0]) {
 			if !oldPosition().MatchString(args[0]) {
-				return nil, launch.Usagef("invalid end of a key %q: want -FIELD[.CHAR][FLAGS], as in +1 -2n", args[0])
+				return nil, message.Usagef("invalid end of a key %q: want -FIELD[.CHAR][FLAGS], as in +1 -2n", args[0])
 			}
 			// The key ends before this position: within the next field, or else with the field before.
 			if field, char, letters = parseOldPosition(args[0]); char > 0 {

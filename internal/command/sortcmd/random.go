@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
 	"linemill/sortx/keys"
 )
 
@@ -24,7 +24,7 @@ type randomFlags struct {
 }
 
 func (r *randomFlags) addFlags(f *pflag.FlagSet) {
-	f.Var(&launch.Value{Parse: func(text string) error {
+	f.Var(&cmdline.Value{Parse: func(text string) error {
 		seed, err := strconv.ParseUint(text, 10, 64)
 		if err != nil {
 			return errors.New("want a whole number from 0 that fits in 64 bits")
@@ -32,7 +32,7 @@ func (r *randomFlags) addFlags(f *pflag.FlagSet) {
 		r.seed = &seed
 		return nil
 	}}, "seed", "make the order of -R the same for every run with this `N`")
-	f.Var(&launch.Value{Parse: func(path string) error {
+	f.Var(&cmdline.Value{Parse: func(path string) error {
 		if r.source != nil && *r.source != path {
 			return errors.New("another random source is given too")
 		}

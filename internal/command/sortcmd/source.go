@@ -12,7 +12,8 @@ import (
 	"linemill/engine/input"
 	"linemill/engine/proc"
 	"linemill/engine/table"
-	"linemill/internal/command/launch"
+	"linemill/internal/command/cmdline"
+	"linemill/internal/message"
 	"linemill/internal/observe/progress"
 )
 
@@ -21,7 +22,7 @@ import (
 func (o *options) open(files []input.File, set *table.Columns) (*table.Table, error) {
 	options := o.table.Options(o.fields, set)
 	options.Zero, options.PrintsHeader = o.zero, true
-	return launch.OpenTable(files, options)
+	return cmdline.OpenTable(files, options)
 }
 
 // noteExponents speaks up once, to a person, if -n leaves one out.
@@ -32,7 +33,7 @@ func noteExponents(set *table.Columns, stderr io.Writer) {
 	var once sync.Once
 	set.OnExponent = func(text []byte) {
 		once.Do(func() {
-			launch.Say(stderr, "note", "-n ignores the exponent of %.40s, as GNU sort does; to read it, use -g", text)
+			message.Say(stderr, "note", "-n ignores the exponent of %.40s, as GNU sort does; to read it, use -g", text)
 		})
 	}
 }
@@ -63,10 +64,10 @@ func (o *options) files(args []string, stdout, stderr io.Writer) (files []input.
 func listParts(dir string, stdout, stderr io.Writer) ([]input.File, error) {
 	inside := strings.TrimSuffix(dir, "/") + "/"
 	if _, err := os.Stat(inside + "_SUCCESS"); err != nil {
-		return nil, launch.WithHint(fmt.Errorf("%s: is a directory, and has no _SUCCESS as a finished job's has", dir),
+		return nil, message.WithHint(fmt.Errorf("%s: is a directory, and has no _SUCCESS as a finished job's has", dir),
 			"to sort its files all the same, name them: %s*", proc.Quote(inside))
 	}
-	return launch.ListInputs([]string{dir}, "", stdout, stderr)
+	return cmdline.ListInputs([]string{dir}, "", stdout, stderr)
 }
 
 func (o *options) fileNames(args []string) (names []string, err error) {

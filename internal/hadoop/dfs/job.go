@@ -11,7 +11,7 @@ import (
 	"linemill/engine/braces"
 	"linemill/engine/input"
 	"linemill/engine/proc"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 // Nested says what becomes of a directory inside an input directory.
@@ -90,7 +90,7 @@ func appendFiles(files []File, e entry, nested Nested) ([]File, error) {
 	case e.above != nil && nested == SkipNested:
 		return files, nil
 	case e.above != nil && nested == RefuseNested:
-		return nil, launch.WithHint(fmt.Errorf("not a file: %s", e.URI()),
+		return nil, message.WithHint(fmt.Errorf("not a file: %s", e.URI()),
 			"to read nested directories, add -D mapreduce.input.fileinputformat.input.dir.recursive=true")
 	}
 	children, err := e.children(input.IsHidden)
@@ -120,7 +120,7 @@ func (f *FS) missingInput(pattern string) error {
 	// /book.txt may be this machine's /book.txt, or book.txt here.
 	for _, local := range []string{pattern, strings.TrimLeft(pattern, "/")} {
 		if _, err := f.glob(local, Local); err == nil {
-			return launch.WithHint(errors.New(problem), "it exists locally, but the job reads HDFS; copy it in with: %s", putCommandFor(local, p))
+			return message.WithHint(errors.New(problem), "it exists locally, but the job reads HDFS; copy it in with: %s", putCommandFor(local, p))
 		}
 	}
 	return errors.New(problem)
@@ -155,7 +155,7 @@ func (f *FS) Output(arg string) (Path, error) {
 		if p.root != nil {
 			remove = "hadoop fs -rm -r " + proc.Quote(p.abs)
 		}
-		return Path{}, launch.WithHint(fmt.Errorf("output directory %s already exists", p.URI()),
+		return Path{}, message.WithHint(fmt.Errorf("output directory %s already exists", p.URI()),
 			"choose another, or if you no longer need it: %s", remove)
 	}
 	if !errors.Is(err, fs.ErrNotExist) {

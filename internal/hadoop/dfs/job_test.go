@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 )
 
 func TestInputs(t *testing.T) {
@@ -61,7 +61,7 @@ func TestMissingInputShowsAPutThatWorks(t *testing.T) {
 		f := New(StandIn)
 		_, err := f.Inputs([]string{input}, RefuseNested)
 		var said strings.Builder
-		launch.Explain(&said, err)
+		message.Explain(&said, err)
 		if _, hint, _ := strings.Cut(said.String(), "linemill: hint: "); !strings.HasSuffix(hint, ": "+want+"\n") {
 			t.Fatalf("%s: got %q, want a hint of %s", input, &said, want)
 		}

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"linemill/engine/builtin"
+	"linemill/engine/ops/aggregate"
 	"linemill/internal/hadoop/wire"
 	"linemill/sortx"
 	"linemill/spill"
@@ -31,11 +31,11 @@ type aggregator interface {
 func (a Aggregate) newAggregator(kind []byte) (aggregator, error) {
 	switch strings.ToLower(string(kind)) {
 	case "longvaluesum":
-		return &long{how: builtin.Sum}, nil
+		return &long{how: aggregate.Sum}, nil
 	case "longvaluemax":
-		return &long{how: builtin.Max}, nil
+		return &long{how: aggregate.Max}, nil
 	case "longvaluemin":
-		return &long{how: builtin.Min}, nil
+		return &long{how: aggregate.Min}, nil
 	case "doublevaluesum":
 		return new(doubleSum), nil
 	case "stringvaluemax":

@@ -9,15 +9,15 @@ import (
 	"strconv"
 	"sync"
 
-	"linemill/engine/builtin"
+	"linemill/engine/ops/aggregate"
 	"linemill/internal/hadoop/wire"
 )
 
 // A long is LongValueSum, LongValueMax or LongValueMin. It is exact along the way,
 // so only its result has to fit.
 type long struct {
-	how     builtin.Function
-	result  builtin.Decimal
+	how     aggregate.Function
+	result  aggregate.Decimal
 	started bool
 }
 
@@ -35,8 +35,8 @@ func (l *long) add(text []byte, times uint64) error {
 	if _, err := parseLong(text); err != nil {
 		return err
 	}
-	value, err := builtin.ParseDecimal(text)
-	if l.how == builtin.Sum {
+	value, err := aggregate.ParseDecimal(text)
+	if l.how == aggregate.Sum {
 		value = value.Times(times)
 	}
 	if l.started {

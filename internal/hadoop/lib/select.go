@@ -76,7 +76,7 @@ func parseRanges(list string) (ranges []fieldRange, err error) {
 func (s *Selection) HasValue() bool { return len(s.value) > 0 }
 
 // Stage turns lines into records of the layout [wire.Stored].
-func (s *Selection) Stage(next record.Sink) record.Sink {
+func (s *Selection) Transform(next record.Sink) record.Sink {
 	var fields [][]byte
 	var key, value []byte
 	return record.Rewrite(func(out, in *sortx.Block) error {

@@ -12,7 +12,7 @@ import (
 const headroom = 1 << 10
 
 // Convert returns a stage that rewrites each record with e.
-func Convert(e Encoder) record.Stage {
+func Convert(e Encoder) record.Transform {
 	return func(next record.Sink) record.Sink {
 		var offset [8]byte
 		rewrite := record.Rewrite(func(out, in *sortx.Block) error {

@@ -113,7 +113,7 @@ func DropBOM(next record.Sink) record.Sink {
 
 // ShorterThan returns a stage that keeps the records which, with their
 // terminators, have fewer than limit bytes.
-func ShorterThan(limit int, format record.Format) record.Stage {
+func ShorterThan(limit int, format record.Format) record.Transform {
 	terminator := len(format.Terminator())
 	return record.Keep(func(b *sortx.Block, span sortx.Span) bool {
 		after := b.Data[span.End:]

@@ -20,7 +20,7 @@ import (
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe/show"
 	"linemill/spill"
 )
@@ -66,13 +66,13 @@ type outcome struct {
 func Run(ctx context.Context, job engine.Job, options Options, w io.Writer, first, again Runner) (err error) {
 	for _, f := range job.Files() {
 		if !f.Info.Mode().IsRegular() {
-			return launch.WithHint(fmt.Errorf("--check reads its input several times, and %s can be read only once", f.Name()),
+			return message.WithHint(fmt.Errorf("--check reads its input several times, and %s can be read only once", f.Name()),
 				"save it to a file first")
 		}
 	}
-	job.OnSkipped, job.Keeper = nil, nil // they would save skipped records, and hide a mapper's second run
+	job.OnSkipped, job.Cache = nil, nil // they would save skipped records, and hide a mapper's second run
 	c := &checker{Options: options, job: job, again: again, w: w}
-	if c.given, c.output, err = capture(ctx, c.freshJob(), first); err != nil {
+	if c.given, c.output, err = capture(ctx, c.job.Clone(), first); err != nil {
 		return err
 	}
 	defer c.output.close()
@@ -90,7 +90,7 @@ func Run(ctx context.Context, job engine.Job, options Options, w io.Writer, firs
 	return err
 }
 
-func (c *checker) say(format string, args ...any) { launch.Say(c.w, "check", format, args...) }
+func (c *checker) say(format string, args ...any) { message.Say(c.w, "check", format, args...) }
 
 // tryAll stops at the first variation that differs. If none does, it says what was varied.
 func (c *checker) tryAll(ctx context.Context) (verdict string, err error) {
@@ -119,7 +119,7 @@ func (c *checker) tryAll(ctx context.Context) (verdict string, err error) {
 		}
 	}
 	if !slices.Contains(topics, ofSplits) {
-		launch.Say(c.w, "warning", "no file could be cut, so other splits were not tested; give more records, or input that may be split")
+		message.Say(c.w, "warning", "no file could be cut, so other splits were not tested; give more records, or input that may be split")
 	}
 	if passed == 0 {
 		return "the job gave the same records again, but nothing could be varied", nil
@@ -166,19 +166,9 @@ func (o *outcome) note(task engine.Task) {
 	}
 }
 
-// freshJob returns the job as given, with new sources: each is cut only once.
-func (c *checker) freshJob() engine.Job {
-	job := c.job
-	job.Inputs = slices.Clone(job.Inputs)
-	for i := range job.Inputs {
-		job.Inputs[i].Source = job.Inputs[i].Source.Clone()
-	}
-	return job
-}
-
-// quietJob is freshJob for later runs: the tasks' messages have been seen once.
+// quietJob returns the job as given, for a later run: the tasks' messages have been seen once.
 func (c *checker) quietJob() engine.Job {
-	job := c.freshJob()
+	job := c.job.Clone()
 	job.Observe = nil
 	return job
 }
@@ -232,7 +222,7 @@ func (c *checker) blame(ctx context.Context, v variation, found error) error {
 type Error struct{ found error }
 
 // failure adds the usual cause as a hint.
-func failure(found error, cause string) error { return launch.WithHint(&Error{found}, "%s", cause) }
+func failure(found error, cause string) error { return message.WithHint(&Error{found}, "%s", cause) }
 
 func (e *Error) Error() string { return "the check failed: " + e.found.Error() }
 

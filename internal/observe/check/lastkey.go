@@ -25,6 +25,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"linemill/engine/ops"
+
 	"linemill/engine"
 	"linemill/engine/record"
 	"linemill/internal/observe/show"
@@ -43,7 +45,7 @@ type group struct {
 
 // checkLastKey returns an [*Error] if the reducer forgets its last key.
 func (c *checker) checkLastKey(ctx context.Context) error {
-	if c.job.Reduce.Command == nil {
+	if c.job.First().ReduceCommand() == nil {
 		return nil
 	}
 	groups, err := c.outerGroups(ctx)
@@ -97,7 +99,8 @@ func (c *checker) lostRecord(ctx context.Context, first, second, last *group) (*
 // loneReducerJob returns the job with all keys in one partition.
 func (c *checker) loneReducerJob() engine.Job {
 	job := c.quietJob()
-	job.Reducers, job.Partitioner, job.SharesReducer = 1, nil, false
+	stage := job.First()
+	stage.Reducers, stage.Partitioner, stage.ByRanges, stage.SharesReducer = 1, nil, false, false
 	return job
 }
 
@@ -105,7 +108,7 @@ func (c *checker) loneReducerJob() engine.Job {
 func (c *checker) outerGroups(ctx context.Context) (groups []*group, err error) {
 	var mu sync.Mutex
 	job := c.loneReducerJob()
-	job.Reduce = engine.Step{Fold: func(order *sortx.Order) spill.Fold {
+	job.First().Reducer = ops.Fold{New: func(order *sortx.Order) spill.Fold {
 		return func(in *sortx.Merger, _ *spill.Output) error { // is called for each range of keys
 			found := readOuterGroups(order, in)
 			mu.Lock()
@@ -160,11 +163,11 @@ func (c *checker) reduceOnly(ctx context.Context, groups []*group) (*multiset, e
 		})
 	}
 	job := c.loneReducerJob()
-	for i, in := range job.Inputs {
-		job.Inputs[i] = engine.Input{Source: in.Source, Map: engine.Step{Before: replace}}
+	for i, in := range job.First().Inputs {
+		job.First().Inputs[i] = engine.Input{Source: in.Source, Mapper: ops.Map(replace)}
 	}
-	job.Combine, job.Columns = nil, nil
-	job.Order = sortx.Order{NewKeyer: func() sortx.Keyer { return sameKey{} }, Ties: sortx.ByArrival}
+	job.First().Combiners, job.First().Columns = nil, nil
+	job.First().Order = sortx.Order{NewKeyer: func() sortx.Keyer { return sameKey{} }, Ties: sortx.ByArrival}
 	_, out, err := capture(ctx, job, c.again)
 	return out, err
 }

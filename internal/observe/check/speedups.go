@@ -22,11 +22,11 @@ type speedup struct {
 
 func (c *checker) speedups() (all []speedup) {
 	job := &c.job
-	if c.OffersSharedReducer && job.Reduce.Command != nil && job.Reducers == 1 && !job.SharesReducer && job.Partitioner == nil {
+	if c.OffersSharedReducer && job.First().ReduceCommand() != nil && job.First().Reducers == 1 && !job.First().SharesReducer && job.First().Partitioner == nil && !job.First().ByRanges {
 		all = append(all, speedup{
 			variation: variation{
 				name: "-n auto", cause: "the reducer needs to see all keys", isOrdered: true,
-				change: func(job *engine.Job) { job.SharesReducer, job.FixedRanges = true, true },
+				change: func(job *engine.Job) { job.First().SharesReducer, job.First().FixedRanges = true, true },
 			},
 			hadEffect: func(o outcome) bool { return o.reduceTasks > 1 },
 			needs:     "more keys",

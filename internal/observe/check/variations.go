@@ -59,39 +59,39 @@ func (c *checker) variations() []variation {
 
 // varyCombiner returns what must be cleared before other splits are tried, and the rest.
 func (c *checker) varyCombiner() (before, after []variation) {
-	if c.job.Combine == nil || c.job.Reducers == 0 {
+	if c.job.First().Combiners == nil || c.job.First().Reducers == 0 {
 		return nil, nil
 	}
-	before = []variation{{name: "the combiner not run", topic: ofCombiner, cause: combinerCause, change: func(job *engine.Job) { job.Combine = nil }}}
+	before = []variation{{name: "the combiner not run", topic: ofCombiner, cause: combinerCause, change: func(job *engine.Job) { job.First().Combiners = nil }}}
 	for _, cutting := range cuttings {
 		after = append(after, variation{
 			name: "the combiner run once on " + cutting.name, topic: ofCombiner, cause: combinerCause, cuts: true,
 			change: func(job *engine.Job) { c.cut(job, cutting.shares) },
 		})
 	}
-	return before, append(after, variation{name: "the combiner run twice", topic: ofCombiner, cause: combinerCause, change: func(job *engine.Job) { job.Recombine = 1 }})
+	return before, append(after, variation{name: "the combiner run twice", topic: ofCombiner, cause: combinerCause, change: func(job *engine.Job) { job.First().Combiners = slices.Repeat(job.First().Combiners, 2) }})
 }
 
 // varySharing comes first, since the ranges of a shared reducer move with the splits.
 func (c *checker) varySharing() []variation {
-	if !c.job.SharesReducer {
+	if !c.job.First().SharesReducer {
 		return nil
 	}
 	all := []variation{{
 		name: "one reducer for all keys", topic: ofReducers, cause: sharedCause, isOrdered: true,
-		change: func(job *engine.Job) { job.SharesReducer = false },
+		change: func(job *engine.Job) { job.First().SharesReducer = false },
 	}}
-	if !c.job.FixedRanges {
+	if !c.job.First().FixedRanges {
 		all = append(all, variation{
 			name: "the ranges of keys of a larger machine", topic: ofReducers, cause: sharedCause, isOrdered: true,
-			change: func(job *engine.Job) { job.FixedRanges = true },
+			change: func(job *engine.Job) { job.First().FixedRanges = true },
 		})
 	}
 	return all
 }
 
 func (c *checker) batchesFiles() bool {
-	return slices.ContainsFunc(c.job.Inputs, func(in engine.Input) bool { return in.Source.Batch != input.Batch{} })
+	return slices.ContainsFunc(c.job.First().Inputs, func(in engine.Input) bool { return in.Source.Batch != input.Batch{} })
 }
 
 // varyBatches tries both extremes. Without files in one piece, a mapper that remembers
@@ -111,14 +111,14 @@ func (c *checker) varyBatches() (all []variation) {
 }
 
 func keepWhole(job *engine.Job) {
-	job.Combine = nil
-	for _, in := range job.Inputs {
+	job.First().Combiners = nil
+	for _, in := range job.First().Inputs {
 		in.Source.Batch, in.Source.SplitSize = input.Batch{}, func(_, _ int64) int64 { return math.MaxInt64 }
 	}
 }
 
 func batchAll(job *engine.Job) {
-	for _, in := range job.Inputs {
+	for _, in := range job.First().Inputs {
 		source := in.Source
 		source.Batch = input.Batch{MaxFile: max(source.Batch.MaxFile, input.MaxShare), Weight: max(source.Batch.Weight, input.MaxShare)}
 	}
@@ -128,7 +128,7 @@ func (c *checker) varySplits() (all []variation) {
 	for _, cutting := range cuttings {
 		all = append(all, variation{name: cutting.name, topic: ofSplits, cause: splitsCause + c.SplitAdvice, cuts: true, change: func(job *engine.Job) {
 			c.cut(job, cutting.shares)
-			job.Combine = nil
+			job.First().Combiners = nil
 		}})
 	}
 	return all
@@ -136,29 +136,29 @@ func (c *checker) varySplits() (all []variation) {
 
 // varyReducers leaves a lone reducer alone: it may count on seeing everything.
 func (c *checker) varyReducers() (all []variation) {
-	if c.job.Reducers <= 1 {
+	if c.job.First().Reducers <= 1 {
 		return nil
 	}
-	for _, n := range []int{1, c.job.Reducers + 1} {
+	for _, n := range []int{1, c.job.First().Reducers + 1} {
 		if n <= engine.MaxReducers {
-			all = append(all, variation{name: english.Plural(n, "reducer", ""), topic: ofReducers, cause: reducersCause, change: func(job *engine.Job) { job.Reducers = n }})
+			all = append(all, variation{name: english.Plural(n, "reducer", ""), topic: ofReducers, cause: reducersCause, change: func(job *engine.Job) { job.First().Reducers = n }})
 		}
 	}
 	return all
 }
 
 func (c *checker) varyValueOrder() (all []variation) {
-	if !c.AnyValueOrder || c.job.Reducers == 0 {
+	if !c.AnyValueOrder || c.job.First().Reducers == 0 {
 		return nil
 	}
 	for _, order := range []struct {
 		name string
 		ties sortx.Ties
 	}{{"descending", sortx.ByRecordReversed}, {"ascending", sortx.ByRecord}, {"input", sortx.ByArrival}} {
-		if order.ties != c.job.Order.Ties {
+		if order.ties != c.job.First().Order.Ties {
 			all = append(all, variation{
 				name: "each key's values in " + order.name + " order", topic: ofValueOrder, cause: valueOrderCause,
-				change: func(job *engine.Job) { job.Order.Ties = order.ties },
+				change: func(job *engine.Job) { job.First().Order.Ties = order.ties },
 			})
 		}
 	}
@@ -179,7 +179,7 @@ var cuttings = []struct {
 
 // cut changes where a job's files are cut. Their syntax still says where a cut may fall.
 func (c *checker) cut(job *engine.Job, shares []float64) {
-	for _, in := range job.Inputs {
+	for _, in := range job.First().Inputs {
 		c.cutSource(in.Source, shares)
 	}
 }

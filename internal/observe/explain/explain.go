@@ -26,10 +26,11 @@ const (
 
 // An Explainer observes one job.
 type Explainer struct {
-	job       engine.Job
-	decisions engine.Decisions
-	lens      show.Lens
-	order     sortx.Order // as the engine has it
+	stage         *engine.Stage // the first
+	isSortedAgain bool          // by a later one
+	decisions     engine.Decisions
+	lens          show.Lens
+	order         sortx.Order // as the engine has it
 
 	running       map[int]*task // by worker
 	maps, reduces []*task       // those that are kept
@@ -69,9 +70,10 @@ func New(lens show.Lens) *Explainer {
 func (e *Explainer) Observe(event engine.Event) {
 	switch event := event.(type) {
 	case engine.JobStarted:
-		e.job, e.decisions = event.Plan.Job(), event.Plan.Decisions()
-		e.order = e.job.Order
-		e.order.Partitions = e.job.Reducers
+		job := event.Plan.Job()
+		e.stage, e.isSortedAgain, e.decisions = job.First(), len(job.Stages) > 1, event.Plan.Decisions()
+		e.order = e.stage.Order
+		e.order.Partitions = e.stage.Reducers
 	case engine.TaskStarted:
 		e.startTask(event.Task)
 	case engine.TaskEnded:
@@ -94,6 +96,9 @@ func (e *Explainer) Observe(event engine.Event) {
 
 func (e *Explainer) startTask(started engine.Task) {
 	t := &task{Task: started}
+	if started.Stage > 0 && started.Number < len(e.reduces) { // it writes what that task has made
+		t = e.reduces[started.Number]
+	}
 	p := cmp.Or(e.pools[t.Worker], new(pool))
 	p.latest = t
 	p.tasks++
@@ -122,7 +127,7 @@ func (e *Explainer) partitionOf(shown, traced []byte) int {
 	if e.decisions.Partitioning != engine.ByHash {
 		return unknownPartition
 	}
-	if e.decisions.FusesProjection {
+	if e.lens.IsFused {
 		traced = shown
 	}
 	partition, err := e.order.PartitionOf(traced)
@@ -135,6 +140,10 @@ func (e *Explainer) partitionOf(shown, traced []byte) int {
 func (e *Explainer) endTask(ended engine.TaskEnded) {
 	t := e.running[ended.Task.Worker]
 	delete(e.running, t.Worker)
+	if ended.Task.Stage > 0 {
+		t.counts.Output, t.err = t.counts.Output+ended.Counts.Output, ended.Err
+		return
+	}
 	t.counts, t.err = ended.Counts, ended.Err
 	if t.err == nil {
 		e.merge = mergeStarts(e.merge, t.merge)

@@ -44,12 +44,12 @@ func (s *story) split() {
 
 func (s *story) mapping() {
 	s.step("map", "%s", named("mapper", s.profile.Mapper, "There is no mapper, so records pass as they are."))
-	switch reducers := s.job.Reducers; {
+	switch reducers := s.stage.Reducers; {
 	case reducers == 0:
 		s.note("With no reducers nothing is sorted: what the mappers write is the output.")
 	case reducers == 1:
 		s.note("Each record that comes out has a key. With one reducer, all are in partition 0.")
-	case s.job.Partitioner == nil:
+	case s.decisions.Partitioning == engine.ByHash:
 		s.note("The hash of each record's key picks one of %d partitions, one for each reducer.", reducers)
 	default:
 		s.note("Each record that comes out has a key. Its partition, of %d, is picked later.", reducers)
@@ -59,7 +59,7 @@ func (s *story) mapping() {
 	}
 	s.eachMap("map task", func(t *task) {
 		s.part("map task %d read %s and wrote %s%s", t.Number, show.Count(t.counts.MapInput, "record"), show.Count(t.counts.MapOutput, "record"), t.fate())
-		if s.job.Reducers == 0 {
+		if s.stage.Reducers == 0 {
 			s.list(t.written.all(), t.counts.Output)
 		}
 		s.keyedTable(t.mapped, t.counts.MapOutput)
@@ -68,7 +68,7 @@ func (s *story) mapping() {
 
 func (s *story) sort() {
 	sortsAgain, by := s.decisions.SortsTwice, "key"
-	if !sortsAgain && s.job.Partitioner == nil && s.job.Reducers > 1 {
+	if !sortsAgain && s.decisions.Partitioning == engine.ByHash && s.stage.Reducers > 1 {
 		by = "partition, then by key"
 	}
 	s.step("sort", "Records are sorted by %s, as many at a time as fit in memory.", by)
@@ -91,7 +91,7 @@ func (s *story) sort() {
 }
 
 func (s *story) combine() {
-	if s.job.Combine == nil {
+	if len(s.stage.Combiners) == 0 {
 		return
 	}
 	c := &s.profile.Counts
@@ -116,7 +116,7 @@ func (s *story) partition() {
 	if s.decisions.Partitioning != engine.ByCommand {
 		return
 	}
-	s.step("partition", "%s", named("partitioner", s.job.Partitioner.Command.Text, ""))
+	s.step("partition", "%s", named("partitioner", s.stage.Partitioner.Traits().Command.Text, ""))
 	s.note("It names each record's partition. They are then sorted by that, and by key.")
 	s.eachMap("map task", func(t *task) {
 		if r, ok := t.firstFinalRun(); ok {

@@ -26,8 +26,8 @@ func (s *story) merging() {
 		s.note("Too many runs for one merge: pass %d made %d of %d, and wrote %s.", i+1, pass.RunsAfter, pass.RunsBefore, show.Bytes(pass.Bytes))
 		runs = pass.RunsAfter
 	}
-	if s.decisions.Partitioning == engine.ByCountedRanges && s.job.Reducers > 1 {
-		s.note("The merged records are then cut between keys, into %d partitions of about one size.", s.job.Reducers)
+	if s.decisions.Partitioning == engine.ByCountedRanges && s.stage.Reducers > 1 {
+		s.note("The merged records are then cut between keys, into %d partitions of about one size.", s.stage.Reducers)
 	}
 	s.part("%s from %s", show.Count(shuffle.Records, "record"), show.Count(runs, "run"))
 	s.sortedTable(s.merge, shuffle.Records, sortedColumns{partition: true, from: true})
@@ -37,18 +37,18 @@ func (s *story) reduce() {
 	s.step("reduce", "%s", named("reducer", s.profile.Reducer, "There is no reducer, so the merged records are the output."))
 	if s.decisions.Partitioning == engine.BySampledRanges {
 		s.note("It runs once for each of %s of keys, and the outputs are joined in order.", show.Count(s.profile.Reducers, "range"))
-	} else if s.job.Reducers > 1 {
-		s.note("Each of %d reduce tasks reads one partition.", s.job.Reducers)
+	} else if s.stage.Reducers > 1 {
+		s.note("Each of %d reduce tasks reads one partition.", s.stage.Reducers)
 	}
-	if _, resorts := s.job.Reduce.Aggregate.(engine.Resorter); resorts {
-		s.note("It takes one record of each key, and a second sort puts those in the order of their numbers.")
+	if s.isSortedAgain {
+		s.note("It keeps some records, and a second sort puts those in the order of their numbers.")
 	}
 	// What a reducer does not read as lines is shown from the merge, in which the
 	// partitions follow each other.
 	merged, told := unfold(s.merge, Samples), 0
 	for _, t := range s.reduces[:min(len(s.reduces), s.mostTasks)] {
 		read := t.read.all()
-		if s.job.Reduce.Command == nil || s.lens.BinaryPipe {
+		if s.stage.ReduceCommand() == nil || s.lens.BinaryPipe {
 			own := merged[:min(int64(len(merged)), t.counts.ReduceInput)]
 			read, merged = nil, merged[len(own):]
 			for _, it := range own {

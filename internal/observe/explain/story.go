@@ -38,7 +38,7 @@ func (e *Explainer) Story(p *profile.Profile) string {
 
 	s.split()
 	s.mapping()
-	if e.job.Reducers > 0 {
+	if e.stage.Reducers > 0 {
 		s.sort()
 		s.combine()
 		s.partition()

@@ -16,7 +16,7 @@ func (s *story) keyedTable(records []keyed, total int64) {
 		partition := "?"
 		if r.partition != unknownPartition {
 			partition = strconv.Itoa(r.partition)
-		} else if s.job.Reducers == 1 {
+		} else if s.stage.Reducers == 1 {
 			partition = "0"
 		}
 		rows = append(rows, []string{r.record, r.key, partition})
@@ -42,7 +42,7 @@ type sortedColumns struct{ partition, from bool }
 func (s *story) sortedTable(items []item, total int64, with sortedColumns) {
 	pick := func(partition, record, from string) (cells []string) {
 		// Ranges are cut after the merge, so until then all is in one partition.
-		if with.partition && s.job.Reducers > 1 && s.decisions.Partitioning != engine.ByCountedRanges {
+		if with.partition && s.stage.Reducers > 1 && s.decisions.Partitioning != engine.ByCountedRanges {
 			cells = append(cells, partition)
 		}
 		cells = append(cells, record)
@@ -62,4 +62,9 @@ func (s *story) sortedTable(items []item, total int64, with sortedColumns) {
 	s.table(heads, rows, total)
 }
 
-func (s *story) sortedText(it item) string { return show.Record(s.lens.Sorted.Of(it.Record)) }
+func (s *story) sortedText(it item) string {
+	if s.lens.Sorted == nil {
+		return show.Record(it.Record)
+	}
+	return show.Record(s.lens.Sorted(it.Sample))
+}

@@ -22,7 +22,7 @@ import (
 	"strings"
 	"time"
 
-	"linemill/internal/command/launch"
+	"linemill/internal/message"
 	"linemill/internal/observe/profile"
 )
 
@@ -119,7 +119,7 @@ func (s Store) Find(name string) (_ *Job, err error) {
 			return job, err
 		}
 	}
-	return nil, launch.WithHint(&UnknownError{name}, "linemill jobs lists the running and recent ones")
+	return nil, message.WithHint(&UnknownError{name}, "linemill jobs lists the running and recent ones")
 }
 
 func (s Store) read(id string) (*Job, error) {

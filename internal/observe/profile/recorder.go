@@ -53,9 +53,9 @@ func NewRecorder(about About) *Recorder {
 func (r *Recorder) describe(plan *engine.Plan) {
 	job, budget := plan.Job(), plan.Budget()
 	r.p.Workers, r.p.Memory = budget.Workers, int64(budget.Memory)
-	r.p.InputFiles, r.p.Reducers, r.p.ReducesByCommand = len(job.Files()), job.Reducers, job.Reduce.Command != nil
-	r.p.SharesReducer = job.SharesReducer
-	r.p.BatchesFiles = plan.Decisions().BatchesFiles || job.Inputs[0].Source.Batch.Weight > 0
+	r.p.InputFiles, r.p.Reducers, r.p.ReducesByCommand = len(job.Files()), job.First().Reducers, job.First().ReduceCommand() != nil
+	r.p.SharesReducer = job.First().SharesReducer
+	r.p.BatchesFiles = plan.Decisions().BatchesFiles || job.First().Inputs[0].Source.Batch.Weight > 0
 }
 
 // SampleKeys makes the recorder look for hot keys, in a job that traces.

@@ -3,6 +3,8 @@ package show
 import (
 	"sync"
 
+	"linemill/spill"
+
 	"linemill/engine/table"
 )
 
@@ -13,8 +15,10 @@ import (
 type Lens struct {
 	// Record and Key are given what a mapper or combiner handed to the engine.
 	Record, Key View
-	// Sorted is given a record of a run, or just the start of a long one.
-	Sorted View
+	// Sorted is given an item of a run.
+	Sorted func(spill.Sample) []byte
+	// IsFused says that the reducer's aggregator does the mapper's work, so that Record stands in for the mapper.
+	IsFused bool
 	// BinaryPipe says that a reducer command reads something other than lines.
 	BinaryPipe bool
 	// Note says, in a sentence, where the job departs from the textbook.
@@ -37,18 +41,7 @@ func GroupKey(set *table.Columns) View {
 	reader := sync.OnceValue(set.NewReader) // a mapper's header may have yet to place the keys
 	var text []byte
 	return func(record []byte) []byte {
-		text = text[:0]
-		_ = reader().Values(record, func(key int, values [][]byte) { // a malformed record fails its task
-			for i, value := range values {
-				if key > 0 && !set.GroupsByAll {
-					break
-				}
-				if key > 0 || i > 0 {
-					text = append(text, set.Dialect.Separator)
-				}
-				text = append(text, value...)
-			}
-		})
+		text = reader().AppendGroup(text[:0], record)
 		return text
 	}
 }

@@ -1,0 +1,145 @@
+package aggregate
+
+// This file adds the rows that a table has picked and checked to its totals.
+
+import (
+	"slices"
+
+	"linemill/sortx"
+)
+
+// addRows adds the picked rows: most in stretches, and the unusual ones by themselves.
+func (t *aggregator) addRows(picked *sortx.Block) error {
+	t.partitions, t.hasPartitions = picked.Partitions, t.hasPartitions || picked.Partitions != nil
+	var data []byte
+	var identities []sortx.Span
+	usesTally := !t.tally.Rests(len(picked.Spans)) && (t.layout.stateWords == 0 || sortx.TallySize(t.layout.stateWords) <= max(t.memory, 64<<10))
+	if usesTally {
+		data, identities = t.identify(len(picked.Spans))
+	}
+	for from := 0; from < len(picked.Spans); from++ {
+		to := from
+		if usesTally {
+			to = t.nextUnusual(picked, data, identities, from)
+			if err := t.tally.Add(data, identities[from:to], func(at int, states []uint32) error { return t.addValues(from+at, states) }); err != nil {
+				return err
+			}
+		}
+		if to < len(picked.Spans) && !t.isBlank(picked, to) {
+			if err := t.sendRow(to); err != nil {
+				return err
+			}
+		}
+		from = to
+	}
+	return nil
+}
+
+// nextUnusual returns the first row from an index on that is blank, or too large for the table.
+func (t *aggregator) nextUnusual(picked *sortx.Block, data []byte, identities []sortx.Span, from int) int {
+	end := len(identities)
+	if len(data) > sortx.MaxTallied {
+		if i := slices.IndexFunc(identities[from:], func(s sortx.Span) bool { return s.End-s.Start > sortx.MaxTalliedRecord }); i >= 0 {
+			end = from + i
+		}
+	}
+	if !t.aggregate.skipsBlankRows() && !t.aggregate.readsRest() {
+		return end
+	}
+	for row := t.skipFilled(from, end); row < end; row = t.skipFilled(row+1, end) {
+		if t.isBlank(picked, row) {
+			return row
+		}
+	}
+	return end
+}
+
+// skipFilled passes over the rows whose first cell shows that they are not blank.
+func (t *aggregator) skipFilled(from, end int) int {
+	if len(t.picker.Cells) == 0 {
+		return from
+	}
+	data, separator := t.picker.Data, t.layout.columns.Dialect.Separator
+	for i, cell := range t.picker.Cells[0][from:end] {
+		if cell.End == cell.Start || data[cell.Start] <= ' ' || data[cell.Start] == separator {
+			return from + i
+		}
+	}
+	return end
+}
+
+// identify returns the bytes by which the hash table knows each picked row's key: its one
+// cell, where it lies; or else its partition, if it has one, and all its cells in a row.
+func (t *aggregator) identify(rows int) (data []byte, identities []sortx.Span) {
+	if t.layout.identity() == 1 && t.partitions == nil {
+		return t.picker.Data, t.picker.Cells[0][:rows]
+	}
+	b := &t.identities
+	b.Reset()
+	for row := range rows {
+		start := len(b.Data)
+		if t.partitions != nil {
+			b.Data = append(b.Data, byte(t.partitions[row]>>8), byte(t.partitions[row]))
+		}
+		for column := range t.layout.identity() {
+			b.Data = sortx.AppendText(b.Data, t.picker.Value(column, row))
+		}
+		b.End(start)
+	}
+	return b.Data, b.Spans
+}
+
+// addValues adds the values of some rows, whose states the table has just found.
+func (t *aggregator) addValues(from int, states []uint32) error {
+	words := t.tally.States()
+	if t.aggregate.keepsArrival() {
+		if err := t.sendSpellings(from, words, states); err != nil {
+			return err
+		}
+	}
+	if at := t.layout.widthWord; at >= 0 {
+		lastKey := uint32(t.aggregate.lastKeyField())
+		for i, state := range states {
+			widths, width := &words[int(state)+at], uint64(t.picker.Widths[from+i]-lastKey)
+			*widths = max(*widths>>32, width)<<32 | uint64(max(uint32(*widths), ^uint32(width)))
+		}
+	}
+	for i, r := range t.layout.results {
+		var err error
+		if r.function.stateWords() > 0 {
+			err = t.addColumn(i, from, words, states)
+		}
+		for row := from; r.sendsValues && row < from+len(states) && err == nil; row++ {
+			err = t.sendValue(i, row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *aggregator) addColumn(result, from int, words []uint64, states []uint32) error {
+	r := t.layout.results[result]
+	f, values, countWord := r.function, t.numbers[r.column][from:], r.offset+r.function.stateWords()-1
+	for i := 0; i < len(states) && f.countsValues(); i++ {
+		if values[i].scale != missing.scale {
+			words[int(states[i])+countWord]++
+		}
+	}
+	for i := 0; i < len(states) && f.hasValue(); i++ {
+		if f == Sum || f == Mean {
+			i += addSums(words, states[i:], r.offset, values[i:])
+		}
+		if i == len(states) || values[i].scale == missing.scale || f.addToWide((*wide)(words[int(states[i])+r.offset:]), values[i]) {
+			continue
+		}
+		if f.countsValues() {
+			words[int(states[i])+countWord]-- // the value takes its count along
+		}
+		if err := t.sendTotal(result, from+i); err != nil {
+			return err
+		}
+	}
+	return nil
+}

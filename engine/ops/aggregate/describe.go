@@ -1,0 +1,52 @@
+package aggregate
+
+// This file shows partial results to people.
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"linemill/sortx"
+	"linemill/sortx/keys"
+	"linemill/spill"
+)
+
+// Describe returns a sample of a run as text.
+func (a Reducer) Describe(sample spill.Sample) []byte {
+	pair, lengths := sample.Record, sample.Pair
+	if len(pair) >= spill.SampleSize { // it may have been cut
+		return pair
+	}
+	p, g := partial{pair[:lengths.Group], pair[lengths.Group:lengths.Key], pair[lengths.Key:]}, a.newGroup()
+	if p.rest[0] == valueTag {
+		return g.describeValue(p)
+	}
+	g.begin(p)
+	if a.onlyCounts() {
+		return g.row
+	}
+	g.add(p, 1)
+	text := append(g.row, ':')
+	for i, total := range g.totals.results {
+		if a.result(i).Function.hasValue() && total.values > 0 {
+			text = total.value.Append(append(text, ' '))
+		}
+	}
+	return fmt.Appendf(text, " (of %d)", g.totals.rows)
+}
+
+func (g *group) describeValue(p partial) []byte {
+	text := []byte("the key above")
+	if !g.spells {
+		g.begin(p)
+		text = g.row
+	}
+	result, normalised := g.aggregate.result(int(binary.BigEndian.Uint16(p.rest[1:]))), p.rest[3:]
+	text = fmt.Appendf(text, ": for @%s, ", result.Name)
+	if result.Function == Distinct {
+		value, _ := sortx.CutText(normalised)
+		return append(text, value...)
+	}
+	value, _ := ParseDecimal(keys.AppendDigits(nil, normalised))
+	return value.Append(text)
+}

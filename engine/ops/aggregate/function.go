@@ -1,0 +1,106 @@
+package aggregate
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"linemill/sortx/keys"
+)
+
+// A Function makes one result of a group's values.
+type Function uint8
+
+const (
+	Count Function = iota // of rows; it reads no column
+	Sum
+	Min
+	Max
+	Mean
+	Percentile
+	Distinct
+)
+
+// FunctionNames lists the functions, for messages.
+const FunctionNames = "@count, @sum, @min, @max, @mean, @median, @pNN, @distinct"
+
+var functionsByName = map[string]Function{"count": Count, "sum": Sum, "min": Min, "max": Max, "mean": Mean, "distinct": Distinct}
+
+// Combine returns the result so far with one more value. For Mean that is the sum.
+// Of 1.0 and 1.00, Min and Max keep the longer, whichever came first.
+func (f Function) Combine(result, value Decimal) Decimal {
+	if f == Sum || f == Mean {
+		return result.Add(value)
+	}
+	order := value.Compare(result)
+	if order == 0 && value.scale > result.scale || order != 0 && (order < 0) == (f == Min) {
+		return value
+	}
+	return result
+}
+
+// hasValue reports whether a group's total is a number that Combine keeps up.
+func (f Function) hasValue() bool { return Sum <= f && f <= Mean }
+
+// sortsValues reports whether the result needs all of a group's values, in order.
+func (f Function) sortsValues() bool { return f == Percentile || f == Distinct }
+
+// A Result is one column of an aggregate's output.
+type Result struct {
+	Function Function
+	Name     string  // of the function, as it was typed
+	Percent  Decimal // for Percentile
+	// Column is what the function reads; nil is every column after the keys.
+	Column *keys.Key
+}
+
+// ErrUnknownFunction reports a name that is none of [FunctionNames].
+var ErrUnknownFunction = errors.New("no such built-in")
+
+// ParseResults reads one bare function such as @sum, or a list such as
+// @count,@p95=price. Its columns are as in [keys.ParseColumn].
+func ParseResults(list string, named bool) (results []Result, err error) {
+	items := strings.Split(strings.ReplaceAll(strings.TrimPrefix(list, "@"), ", @", ",@"), ",@")
+	for _, item := range items {
+		name, column, hasColumn := strings.Cut(item, "=")
+		r, err := parseFunction(name)
+		switch {
+		case err != nil:
+		case r.Function == Count && hasColumn:
+			err = errors.New("@count counts rows, and takes no column")
+		case hasColumn:
+			r.Column = new(keys.Key)
+			*r.Column, err = keys.ParseColumn(column, named)
+		case r.Function != Count && len(items) > 1:
+			err = fmt.Errorf("in a list, @%s needs its column, as in @%[1]s=3", name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, r)
+	}
+	return results, nil
+}
+
+func parseFunction(name string) (Result, error) {
+	if f, ok := functionsByName[name]; ok {
+		return Result{Function: f, Name: name}, nil
+	}
+	digits, isPercentile := strings.CutPrefix(name, "p")
+	if name == "median" {
+		digits, isPercentile = "50", true
+	}
+	percent, err := ParseDecimal([]byte(digits))
+	if !isPercentile || err != nil || strings.Trim(digits, "0123456789.") != "" {
+		return Result{}, fmt.Errorf("@%s: %w", name, ErrUnknownFunction)
+	}
+	if percent.Compare(Decimal{small: 100}) > 0 {
+		return Result{}, fmt.Errorf("@%s: a percentile is from 0 to 100, as in @p99.9", name)
+	}
+	return Result{Function: Percentile, Name: name, Percent: percent}, nil
+}
+
+// IsBare reports whether results are one function with no column.
+func IsBare(results []Result) bool {
+	return len(results) == 1 && results[0].Column == nil
+}

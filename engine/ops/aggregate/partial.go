@@ -1,0 +1,139 @@
+package aggregate
+
+// This file is the form in which an aggregate's partial results pass through the sorter.
+// They are pairs of two kinds, which sort in this order within a group:
+//
+//	        group            rest of the key                     value
+//	totals  normalised key | 0 | [spelled key]                 | rows, widths, a total for each result
+//	value   normalised key | 1 | result (2) | normalised value |
+//
+// So the least spelling comes first. If the first to arrive is wanted, the spelled key starts
+// the pair's value instead. A bare count has no value: its pair stands once for each row.
+
+import (
+	"encoding/binary"
+	"math"
+	"math/big"
+
+	"linemill/sortx"
+)
+
+const (
+	totalsTag = 0
+	valueTag  = 1
+
+	// maxResults is what a value's two bytes can tell apart.
+	maxResults = math.MaxUint16
+)
+
+// A partial is a pair in its three pieces.
+type partial struct{ group, rest, value []byte }
+
+func partialOf(order *sortx.Order, it *sortx.Item) partial {
+	key, value, group := order.Pair(it)
+	return partial{key[:group], key[group:], value}
+}
+
+// totals are those of some rows of one group.
+type totals struct {
+	rows uint64
+	// The least and the greatest number of values in a row, for a bare function.
+	narrowest, widest uint32
+	results           []total
+}
+
+// A total is the state of one result.
+type total struct {
+	values uint64 // how many were not missing; for Sum, Min and Max, 1 stands for any
+	value  Decimal
+}
+
+func (t *total) add(f Function, more total) {
+	switch {
+	case more.values == 0:
+	case t.values == 0:
+		t.value = more.value
+	case f.hasValue():
+		t.value = f.Combine(t.value, more.value)
+	}
+	t.values += more.values
+}
+
+func (t *totals) reset(results int) {
+	t.rows, t.narrowest, t.widest = 0, math.MaxUint32, 0
+	t.results = t.results[:0]
+	t.widen(results)
+}
+
+func (t *totals) widen(results int) {
+	for len(t.results) < results {
+		t.results = append(t.results, total{})
+	}
+}
+
+func (t *totals) appendTo(dst []byte) []byte {
+	dst = binary.AppendUvarint(dst, t.rows)
+	dst = binary.AppendUvarint(dst, uint64(t.narrowest+1)) // 0 for none
+	dst = binary.AppendUvarint(dst, uint64(t.widest))
+	for _, result := range t.results {
+		dst = binary.AppendUvarint(dst, result.values)
+		if result.values > 0 {
+			dst = result.value.appendBinary(dst)
+		}
+	}
+	return dst
+}
+
+// addEncoded adds what appendTo wrote.
+func (t *totals) addEncoded(a *Reducer, encoded []byte) {
+	d := decoder(encoded)
+	t.rows += d.uvarint()
+	t.narrowest, t.widest = min(t.narrowest, uint32(d.uvarint())-1), max(t.widest, uint32(d.uvarint()))
+	for i := 0; len(d) > 0; i++ {
+		more := total{values: d.uvarint()}
+		if more.values > 0 {
+			more.value = d.decimal()
+		}
+		t.widen(i + 1)
+		t.results[i].add(a.result(i).Function, more)
+	}
+}
+
+// appendBinary writes the scale, with a bit that says if the integer is big, and the integer.
+func (d Decimal) appendBinary(dst []byte) []byte {
+	if d.big == nil {
+		return binary.AppendVarint(binary.AppendUvarint(dst, uint64(d.scale)<<1), d.small)
+	}
+	magnitude := d.big.Bytes()
+	dst = binary.AppendVarint(binary.AppendUvarint(dst, uint64(d.scale)<<1|1), int64(d.big.Sign()*len(magnitude)))
+	return append(dst, magnitude...)
+}
+
+// A decoder is the unread bytes of a partial.
+type decoder []byte
+
+func (d *decoder) uvarint() uint64 {
+	value, n := binary.Uvarint(*d)
+	*d = (*d)[n:]
+	return value
+}
+
+func (d *decoder) bytes(n int) []byte {
+	taken := (*d)[:n]
+	*d = (*d)[n:]
+	return taken
+}
+
+func (d *decoder) decimal() Decimal {
+	header := d.uvarint()
+	integer, n := binary.Varint(*d)
+	d.bytes(n)
+	if header&1 == 0 {
+		return Decimal{small: integer, scale: int(header >> 1)}
+	}
+	value := new(big.Int).SetBytes(d.bytes(int(max(integer, -integer))))
+	if integer < 0 {
+		value.Neg(value)
+	}
+	return Decimal{big: value, scale: int(header >> 1)}
+}

@@ -1,0 +1,146 @@
+package aggregate
+
+// This file turns a table's totals and values into partial results.
+
+import (
+	"encoding/binary"
+
+	"linemill/sortx"
+	"linemill/sortx/keys"
+)
+
+// A key is a group as some row spells it.
+type key struct {
+	cells     [][]byte // as many as the layout's identity has
+	partition int      // -1 if the hash of the key is to pick it
+}
+
+func (k key) size() (size int) {
+	for _, cell := range k.cells {
+		size += len(cell)
+	}
+	return size
+}
+
+// blockSize is how many bytes of partial results go to the sorter at a time.
+const blockSize = 64 << 10
+
+// Flush implements [engine.Aggregator].
+func (t *aggregator) Flush() error {
+	if err := t.drain(); err != nil {
+		return err
+	}
+	return t.out.flush()
+}
+
+// drain empties the hash table into the sorter.
+func (t *aggregator) drain() error {
+	return t.tally.Each(func(identity []byte, rows uint64, state []uint64) error {
+		totals := &t.totals
+		if t.out.onlyCount {
+			totals.rows = rows
+			return t.out.writeTotals(t.keyOfIdentity(identity), totals)
+		}
+		totals.reset(len(t.layout.results))
+		totals.rows, totals.narrowest, totals.widest = rows, uint32(len(t.layout.results)), uint32(len(t.layout.results))
+		if at := t.layout.widthWord; at >= 0 {
+			totals.narrowest, totals.widest = ^uint32(state[at]), uint32(state[at]>>32)
+		}
+		for i, r := range t.layout.results {
+			totals.results[i] = r.function.totalOf(state[r.offset:])
+		}
+		return t.out.writeTotals(t.keyOfIdentity(identity), totals)
+	})
+}
+
+// keyOfIdentity undoes [aggregator.identify].
+func (t *aggregator) keyOfIdentity(identity []byte) key {
+	t.cells = t.cells[:0]
+	if t.layout.identity() == 1 && !t.hasPartitions {
+		t.cells = append(t.cells, identity)
+		return key{t.cells, -1}
+	}
+	partition := -1
+	if t.hasPartitions {
+		partition, identity = int(binary.BigEndian.Uint16(identity)), identity[2:]
+	}
+	for len(identity) > 0 {
+		var cell []byte
+		cell, identity = sortx.CutText(identity)
+		t.cells = append(t.cells, cell)
+	}
+	return key{t.cells, partition}
+}
+
+func (t *aggregator) keyOfRow(row int) key {
+	t.cells = t.cells[:0]
+	for column := range t.layout.identity() {
+		t.cells = append(t.cells, t.picker.Value(column, row))
+	}
+	if t.partitions != nil {
+		return key{t.cells, int(t.partitions[row])}
+	}
+	return key{t.cells, -1}
+}
+
+// sendRow hands the sorter a row that does not fit in the hash table.
+func (t *aggregator) sendRow(row int) error {
+	totals := &t.totals
+	totals.reset(len(t.layout.results))
+	totals.rows, totals.narrowest, totals.widest = 1, uint32(t.width(row)), uint32(t.width(row))
+	for i, r := range t.layout.results {
+		if r.function.stateWords() > 0 && t.numbers[r.column][row].scale != missing.scale {
+			totals.results[i] = total{1, t.numbers[r.column][row]}
+		}
+		if r.sendsValues {
+			if err := t.sendValue(i, row); err != nil {
+				return err
+			}
+		}
+	}
+	return t.out.writeTotals(t.keyOfRow(row), totals)
+}
+
+// sendTotal hands the sorter one value that does not fit in its state.
+func (t *aggregator) sendTotal(result, row int) error {
+	t.totals.reset(len(t.layout.results))
+	t.totals.results[result] = total{1, t.numbers[t.layout.results[result].column][row]}
+	return t.out.writeTotals(t.keyOfRow(row), &t.totals)
+}
+
+// sendSpellings hands the sorter each spelling of a key when it is first seen, since the
+// hash table forgets their order. A word at the end of the state says that it was.
+func (t *aggregator) sendSpellings(from int, words []uint64, states []uint32) error {
+	for i, state := range states {
+		seen := &words[int(state)+t.layout.stateWords-1]
+		if *seen != 0 {
+			continue
+		}
+		*seen = 1
+		if err := t.out.writeTotals(t.keyOfRow(from+i), nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sendValue hands the sorter a value for a percentile or a distinct count.
+func (t *aggregator) sendValue(result, row int) error {
+	r := t.layout.results[result]
+	text := t.picker.Value(r.column, row)
+	if r.function == Distinct {
+		if (len(text) == 0 || text[0] <= ' ' || t.reader.missing != nil) && t.reader.isMissing(text) {
+			return nil
+		}
+		return t.out.writeValue(t.keyOfRow(row), result, sortx.AppendText, text)
+	}
+	value := t.numbers[r.column][row]
+	if value.scale == missing.scale {
+		return nil
+	}
+	if !t.isPlain[r.column] {
+		t.scratch = value.Append(t.scratch[:0])
+		text = t.scratch
+	}
+	return t.out.writeValue(t.keyOfRow(row), result, keys.AppendNumber, text)
+}

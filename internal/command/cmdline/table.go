@@ -1,0 +1,95 @@
+package cmdline
+
+// This file has the flags that say how a table is read, which mean the same in every command.
+
+import (
+	"errors"
+	"strings"
+
+	"linemill/internal/message"
+
+	"github.com/spf13/pflag"
+
+	"linemill/engine/input"
+	"linemill/engine/table"
+)
+
+// TableFlags are --header, --header-prefix, --csv, --decimal-comma and --na.
+type TableFlags struct {
+	Header, CSV, DecimalComma bool
+	HeaderPrefix              string
+	Missing                   []string
+
+	flags *pflag.FlagSet
+}
+
+// AddFlags adds the flags. A command says itself what becomes of a header, and of CSV.
+func (t *TableFlags) AddFlags(f *pflag.FlagSet, headerUsage, csvUsage string) {
+	t.flags = f
+	f.BoolVar(&t.Header, "header", false, headerUsage)
+	f.Var(&Value{Parse: func(text string) error {
+		if text == "" || strings.ContainsAny(text, "\r\n") {
+			return errors.New("want the text that starts each line of the header, such as '#'")
+		}
+		t.HeaderPrefix, t.Header = text, true
+		return f.Set("header", "true")
+	}}, "header-prefix", "the header is all leading lines that start with `TEXT`")
+	f.BoolVar(&t.CSV, "csv", false, csvUsage)
+	f.BoolVar(&t.DecimalComma, "decimal-comma", false, "numbers are written as 1,5")
+}
+
+// SeparatorAs makes the two long names of -t one flag, which help shows as the given one.
+func SeparatorAs(shown string) func(*pflag.FlagSet, string) pflag.NormalizedName {
+	return func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == "separator" || name == "field-separator" {
+			name = shown
+		}
+		return pflag.NormalizedName(name)
+	}
+}
+
+// AddMissingFlag adds --na.
+func (t *TableFlags) AddMissingFlag(f *pflag.FlagSet, usage string) {
+	f.Var(&Value{Parse: func(text string) error {
+		t.Missing = append(t.Missing, strings.Trim(text, " \t"))
+		return nil
+	}}, "na", usage)
+}
+
+// Choice returns what the user has said of a switch, if anything.
+func Choice(flags *pflag.FlagSet, name string) table.Choice {
+	switch isSet, _ := flags.GetBool(name); {
+	case isSet:
+		return table.Yes
+	case flags.Changed(name):
+		return table.No
+	}
+	return table.Unsaid
+}
+
+// Options says how to read files in which the job reads the given columns. plain is the
+// dialect that -t gives, or the command's own.
+func (t *TableFlags) Options(plain table.Dialect, columns ...*table.Columns) table.Options {
+	plain.DecimalComma = t.DecimalComma
+	options := table.Options{
+		Columns: columns, Header: t.Header, HeaderPrefix: t.HeaderPrefix, CSV: Choice(t.flags, "csv"),
+		Plain: plain, SeparatorIsGiven: t.flags.Changed("separator"),
+	}
+	for _, c := range columns {
+		if c.Missing = t.Missing; len(c.Keys) > 0 {
+			options.Use = table.ByFields
+		}
+	}
+	return options
+}
+
+// OpenTable is [table.Open], with the status and the hint of a usage error where that is one.
+func OpenTable(files []input.File, options table.Options) (*table.Table, error) {
+	t, err := table.Open(files, options)
+	if errors.Is(err, table.ErrMixedNames) {
+		return nil, message.Usagef("%w: say --csv or --csv=false", err)
+	} else if _, ok := errors.AsType[*table.OptionError](err); ok {
+		return nil, message.Usagef("%w", err)
+	}
+	return t, err
+}
