@@ -205,11 +205,12 @@ func (c *splitter) cutMapped(o *opened, ends []int64, template Split) error {
 // nextCut returns the first cut in a regular file that is at least size bytes after start.
 func (c *splitter) nextCut(file *io.SectionReader, cutter Cutter, start, size int64) (int64, error) {
 	at, want := start, start+min(size, file.Size())-1
-	if cutter == nil || want >= file.Size()-1 {
+	_, jumps := cutter.(Jumper)
+	automaton, isAutomaton := cutter.(Automaton)
+	if cutter == nil || (jumps || isAutomaton) && want >= file.Size()-1 { // any other cutter may cut sooner than it is asked to
 		return file.Size(), nil
 	}
-	_, jumps := cutter.(Jumper)
-	if automaton, ok := cutter.(Automaton); ok {
+	if isAutomaton {
 		state, err := stateAt(file, automaton, start, want, c.options.Decoders.Count)
 		if err != nil {
 			return 0, err
