@@ -56,12 +56,13 @@ func trailerOf(afterKey []byte) (count uint64, value int) {
 }
 
 // prefetch starts loading the keys of some entries. Sorted order is random order in
-// memory, and this lets the cache misses overlap.
+// memory, and this lets the cache misses overlap. Three lines cover what copyShort
+// reads of a usual item, which is more than the item.
 func (s *sortedBatch) prefetch(ahead *[prefetchBatch]entry) {
 	var offsets [3 * prefetchBatch]uint32
 	for i := range ahead {
-		start, end := ahead[i].offset, ahead[i].offset+ahead[i].size
-		offsets[3*i], offsets[3*i+1], offsets[3*i+2] = start, min(start+cacheLine, end), end
+		start := ahead[i].offset
+		offsets[3*i], offsets[3*i+1], offsets[3*i+2] = start, start+cacheLine, start+2*cacheLine
 	}
 	prefetch(s.data, offsets[:])
 }
