@@ -52,6 +52,13 @@ type Keyer interface {
 	AppendKey(dst, record []byte) ([]byte, KeyShape, error)
 }
 
+// A Sieve is a Keyer that can drop records without making their whole keys.
+type Sieve interface {
+	// Sift returns a block's records without some whose keys are greater than ceiling.
+	// The result is valid until the next call.
+	Sift(block *Block, ceiling []byte) *Block
+}
+
 // A KeyShape describes the bytes that a Keyer has appended.
 type KeyShape struct {
 	// Group is how many of them a reducer groups by. They too must be no

@@ -105,6 +105,10 @@ func (s *Sorter) putInBatch(block *sortx.Block) error {
 	if s.keyer == nil && s.store.Order.NewKeyer != nil { // not before, since a header may have yet to place the keys
 		s.keyer = s.store.Order.NewKeyer()
 	}
+	// Under a ceiling nearly all records are dropped. A sieve does that in a third of the time.
+	if sieve, ok := s.keyer.(sortx.Sieve); ok && len(s.ceiling) > 0 && block.Counts == nil && s.store.Order.Partitions <= 1 {
+		block = sieve.Sift(block, s.ceiling)
+	}
 	for rest := *block; len(rest.Spans) > 0; {
 		taken, err := s.batch.Add(&rest, s.keyer, s.ceiling)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"linemill/sortx"
 	"linemill/sortx/keys"
 
 	"pgregory.net/rapid"
@@ -117,4 +118,49 @@ func TestNumbersInATable(t *testing.T) {
 			}
 		}
 	}
+}
+
+// drawRows returns a set of keys for CSV, and some rows that have no quotes.
+func drawRows(t *rapid.T) (*Columns, *sortx.Block) {
+	set := &Columns{Dialect: Dialect{Syntax: CSV, Separator: ',', IsTable: true}}
+	for _, spec := range rapid.SliceOfN(rapid.StringMatching(`(1,1|2,2|3,3|2|1\.2,2)[nfd]?r?`), 1, 3).Draw(t, "keys") {
+		key, _ := keys.Parse(spec, false)
+		set.Keys = append(set.Keys, key)
+	}
+	var block sortx.Block
+	for _, row := range rapid.SliceOfN(rapid.StringMatching(`((-?[0-2]{1,2}(\.5)?| ?1|[aB-]{0,2}),){0,3}[12]?\r?`), 1, 20).Draw(t, "rows") {
+		block.Append([]byte(row))
+	}
+	return set, &block
+}
+
+func TestLocatedKeysAreTheParsedOnes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		set, block := drawRows(t)
+		for i := range block.Spans {
+			got, gotShape, gotErr := set.NewReader().AppendKey(nil, block.Record(i))
+			want, wantShape, wantErr := set.NewReader().appendParsedKey(nil, block.Record(i))
+			if (gotErr == nil) != (wantErr == nil) || wantErr == nil && (!bytes.Equal(got, want) || gotShape != wantShape) {
+				t.Fatalf("%q: got %x %v %v, want %x %v %v", block.Record(i), got, gotShape, gotErr, want, wantShape, wantErr)
+			}
+		}
+	})
+}
+
+func TestSiftDropsOnlyGoodRowsAboveTheCeiling(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		set, block := drawRows(t)
+		reader := set.NewReader()
+		ceiling, _, err := reader.AppendKey(nil, block.Record(0))
+		if err != nil {
+			return
+		}
+		kept := reader.Sift(block, ceiling).Spans
+		for i, span := range block.Spans {
+			key, _, err := reader.appendParsedKey(nil, block.Record(i))
+			if !slices.Contains(kept, span) && (err != nil || bytes.Compare(key, ceiling) <= 0) {
+				t.Fatalf("%q was dropped under %q", block.Record(i), block.Record(0))
+			}
+		}
+	})
 }

@@ -1,6 +1,9 @@
 package table
 
 import (
+	"bytes"
+	"slices"
+
 	"linemill/sortx"
 	"linemill/sortx/keys"
 )
@@ -20,11 +23,15 @@ type Reader struct {
 	set    *Columns
 	row    Row
 	values [][]byte
+	// locates says that the keys of a record without quotes can be found without parsing it.
+	locates bool
+	sifted  sortx.Block
 }
 
 // NewReader returns a Reader of the set's keys.
 func (s *Columns) NewReader() *Reader {
 	r := &Reader{set: s, Normaliser: keys.Normaliser{Numbers: s.Dialect.Numbers(), DecimalComma: s.Dialect.DecimalComma, Missing: s.Missing, OnExponent: s.OnExponent}}
+	r.locates = !s.Dialect.HasQuotes() || s.Dialect.Syntax == CSV && s.Dialect.IsTable && !slices.ContainsFunc(s.Keys, func(k keys.Key) bool { return !k.IsField() })
 	for i := range s.Keys {
 		k := &s.Keys[i]
 		if k.End.Field == 0 && !k.IsNumeric() { // it runs to the end of the record
@@ -75,7 +82,7 @@ func (r *Reader) Width() int { return r.row.Len() }
 // AppendKey implements [sortx.Keyer].
 func (r *Reader) AppendKey(dst, record []byte) (_ []byte, shape sortx.KeyShape, err error) {
 	s, start := r.set, len(dst)
-	if s.Dialect.HasQuotes() {
+	if r.mustParse(record) {
 		return r.appendParsedKey(dst, record)
 	}
 	for i := range s.Keys {
@@ -87,7 +94,7 @@ func (r *Reader) AppendKey(dst, record []byte) (_ []byte, shape sortx.KeyShape, 
 			}
 		} else {
 			dst = form.AppendText(dst, record[from:to])
-			if i == 0 && k.Start == (keys.Position{Field: 1}) && !k.Has(keys.SkipStartBlanks) && len(dst)-start == to+1 {
+			if i == 0 && k.Start == (keys.Position{Field: 1}) && !k.Has(keys.SkipStartBlanks) && len(dst)-start == to+1 && !s.Dialect.HasQuotes() {
 				shape.Lead, shape.Form = to, form
 			}
 		}
@@ -96,6 +103,38 @@ func (r *Reader) AppendKey(dst, record []byte) (_ []byte, shape sortx.KeyShape, 
 		}
 	}
 	return dst, shape, nil
+}
+
+// mustParse reports whether the keys of some records cannot simply be located, which in CSV
+// is quicker than parsing.
+func (r *Reader) mustParse(records []byte) bool {
+	return !r.locates || r.set.Dialect.Syntax == CSV && bytes.IndexByte(records, '"') >= 0
+}
+
+// Sift implements [sortx.Sieve]. It goes by the first key alone, but keeps a record in
+// which any key is malformed, so that AppendKey reports it.
+func (r *Reader) Sift(block *sortx.Block, ceiling []byte) *sortx.Block {
+	s := r.set
+	if len(s.Keys) == 0 || r.mustParse(block.Data) {
+		return block
+	}
+	kept, key := r.sifted.Spans[:0], make([]byte, 0, 64)
+	for _, span := range block.Spans {
+		record, isAbove := block.Data[span.Start:span.End], true
+		for i := 0; i < len(s.Keys) && isAbove; i++ {
+			if k := &s.Keys[i]; i == 0 || k.IsNumeric() {
+				from, to, _ := s.Dialect.locate(k, record)
+				var err error
+				key, err = r.Append(key[:0], k.Flags, record[from:to])
+				isAbove = err == nil && (i > 0 || key[0] > ceiling[0] || string(key) > string(ceiling))
+			}
+		}
+		if !isAbove {
+			kept = append(kept, span)
+		}
+	}
+	r.sifted = sortx.Block{Data: block.Data, Spans: kept, Offset: block.Offset}
+	return &r.sifted
 }
 
 func (r *Reader) appendParsedKey(dst, record []byte) (_ []byte, shape sortx.KeyShape, err error) {
