@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"linemill/codec"
+	"linemill/engine/record"
 	"linemill/sortx/offheap"
 )
 
@@ -28,12 +29,7 @@ const (
 // Peek returns the next n bytes or more; fewer only at the end.
 func (p *peeker) Peek(n int) ([]byte, error) {
 	for len(p.ahead) < n && p.err == nil {
-		if len(p.ahead) > 2*longPeek && len(p.ahead) < MaxHeader && p.region.Bytes == nil {
-			if region, err := offheap.Reserve(MaxHeader+2*longPeek, offheap.SmallPages); err == nil { // else the heap serves
-				p.region, p.ahead = region, append(region.Bytes[:0], p.ahead...)
-			}
-		}
-		p.ahead = slices.Grow(p.ahead, max(n-len(p.ahead), 4<<10))
+		p.makeRoom(max(n-len(p.ahead), 4<<10))
 		var got int
 		got, p.err = p.from.Read(p.ahead[len(p.ahead):min(cap(p.ahead), n+longPeek/4)])
 		p.ahead = p.ahead[:len(p.ahead)+got]
@@ -42,6 +38,23 @@ func (p *peeker) Peek(n int) ([]byte, error) {
 		return nil, p.err
 	}
 	return p.ahead, nil
+}
+
+// makeRoom moves a long text to a region that fits any header, and if need be to one that
+// fits any record after that too.
+func (p *peeker) makeRoom(more int) {
+	if needed := len(p.ahead) + more; needed > cap(p.ahead) && len(p.ahead) > 2*longPeek {
+		size := MaxHeader + 2*longPeek
+		if needed > size {
+			size = max(size+record.MaxSize, 2*needed)
+		}
+		if region, err := offheap.Reserve(size, offheap.SmallPages); err == nil { // else the heap serves
+			p.ahead = append(region.Bytes[:0], p.ahead...)
+			p.region.Free()
+			p.region = region
+		}
+	}
+	p.ahead = slices.Grow(p.ahead, more)
 }
 
 // firstLine peeks far enough to know a format by, but does not keep a slow pipe
@@ -58,7 +71,7 @@ func (p *peeker) firstLine() ([]byte, error) {
 
 // Take implements [Text]. A long header is held once, since its pages go as it is copied.
 func (p *peeker) Take(dst []byte, n int) []byte {
-	dst = slices.Grow(dst, n+1)
+	dst = append(make([]byte, 0, len(dst)+n+1), dst...) // slices.Grow would touch each page at once
 	for n > 0 {
 		step := min(n, longPeek)
 		dst, n = append(dst, p.ahead[:step]...), n-step

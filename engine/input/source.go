@@ -27,6 +27,9 @@ type Source struct {
 	Batch Batch
 	// FeedsHeaders says that a command is given the header, so the files of a batch must have the same.
 	FeedsHeaders bool
+	// HeaderMemory is what the first file's header takes for the whole job. Files that start
+	// with the same long header share it.
+	HeaderMemory int
 	// Remote is for files that lie on another machine.
 	Remote Remote
 
@@ -55,7 +58,7 @@ type Decoding struct {
 func (s *Source) Clone() *Source {
 	return &Source{
 		Files: s.Files, Decoding: s.Decoding, Syntax: s.Syntax, SplitSize: s.SplitSize, Splits: s.Splits,
-		EmptySplits: s.EmptySplits, Batch: s.Batch, FeedsHeaders: s.FeedsHeaders, Remote: s.Remote,
+		EmptySplits: s.EmptySplits, Batch: s.Batch, FeedsHeaders: s.FeedsHeaders, HeaderMemory: s.HeaderMemory, Remote: s.Remote,
 	}
 }
 

@@ -50,6 +50,11 @@ func (o *Options) findHeader(top *topLines, kind input.Kind) (header, error) {
 	if !o.Header {
 		kind = o.kind
 	}
+	if o.Header && o.HeaderPrefix == "" {
+		if _, isShort := top.find(0, input.AfterByte(top.terminator), input.MaxHeader); !isShort {
+			return header{}, errLongHeader
+		}
+	}
 	if o.names == nil && o.LikelyNames != nil && o.Header {
 		likely := *o
 		likely.names = o.LikelyNames

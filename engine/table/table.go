@@ -74,7 +74,17 @@ func Open(files []input.File, options Options) (_ *Table, err error) {
 		return t, o.resolve(t.first, t.IsEmpty)
 	}
 	t.Dialect, t.Names, t.Top, t.Header = t.first.dialect, t.first.Header.Names, t.first.top, t.first.Header.Text
+	t.Source.HeaderMemory = t.first.headerMemory()
 	return t, nil
+}
+
+func (l *layout) headerMemory() int {
+	const stringSize = 16
+	size := len(l.top) + len(l.namesLine) + stringSize*len(l.Header.Names)
+	if !bytes.HasSuffix(l.top, l.Header.Text) { // it is a copy without CRs
+		size += len(l.Header.Text)
+	}
+	return size
 }
 
 // Format returns where the table's records end.
@@ -178,7 +188,7 @@ func withPlainLineEnds(header []byte, isCSV bool) []byte {
 	if isCSV && bytes.IndexByte(header, '"') >= 0 {
 		return append(bytes.Clone(trimReturns(header[:len(header)-1])), '\n')
 	}
-	var plain []byte
+	plain := make([]byte, 0, len(header))
 	for line := range bytes.Lines(header) {
 		plain = append(append(plain, trimReturns(line[:len(line)-1])...), '\n')
 	}

@@ -131,6 +131,25 @@ func TestWhatGrowsWithTheInputCountsAsMemory(t *testing.T) {
 	s.expect(`f=files; linemill run -S 16M -r @count $f $f $f $f $f $f $f $f 2>&1; true`, "too little for a list of 240,000 files", "--memory of at least")
 }
 
+func TestAHeaderIsHeldOnce(t *testing.T) {
+	const header = 60 // MiB, so that a second copy would not fit in the slack
+	s := newMeasuringSandbox(t)
+	s.sh(fmt.Sprintf(`(yes '##contig=<ID=x>' | head -c %d; printf '#CHROM\tPOS\n') > header
+		printf 'b\t1\na\t2\n' > rows; cat header rows > t.vcf; gzip -1 < t.vcf > t.vcf.gz
+		mkdir same; for i in 1 2 3 4; do ln t.vcf same/$i.vcf; done`, header<<20))
+	for args, answer := range map[string]string{
+		"sort --header -k CHROM t.vcf":          "cat header; sort rows",
+		"sort --header -k CHROM t.vcf.gz":       "cat header; sort rows",
+		"sort --header -k CHROM -u same/*":      "cat header; sort rows",
+		"dedup --header -k CHROM same/*":        "cat t.vcf",
+		"run --header -m 'tail -n 2' same/*":    "cat rows rows rows rows",
+		"run --header -k CHROM -r @count t.vcf": `printf 'CHROM\tcount\na\t1\nb\t1\n'`,
+	} {
+		s.expectWithin(args, 16, header, answer)
+	}
+	s.expectWithin("sort --header -k CHROM < t.vcf", 16, header, "cat header; sort rows")
+}
+
 func TestUnderALimitOnAddressSpace(t *testing.T) {
 	skipUnderRace(t)
 	s := newSandbox(t)
