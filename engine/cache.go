@@ -111,21 +111,6 @@ func (e *execution) reuse(ctx context.Context, cached *cachedTask, header []byte
 	return saved, err
 }
 
-func (e *execution) copyPart(ctx context.Context, task Task, header []byte, body io.Reader) error {
-	part, err := e.output.Part(ctx, e.partOf(task), false)
-	if err != nil {
-		return err
-	}
-	defer part.Abort()
-	if err = writeHeader(part, header); err == nil {
-		_, err = io.Copy(part, body)
-	}
-	if err != nil {
-		return err
-	}
-	return part.Commit()
-}
-
 // newResult returns the writer of an attempt's result.
 func (c *cachedTask) newResult() io.Writer {
 	c.result = countingWriter{to: c.NewResult()}
@@ -151,6 +136,9 @@ func writeSplit(ctx context.Context, w io.Writer, plan *Plan, task Task) error {
 	split := task.Split
 	defer split.Giants.Release() // a task that is reused holds no record
 	_, _ = fmt.Fprintf(w, "%+v input %d, whole %t, header %q and %q\n", plan.decisions, task.Input, split.Whole, plan.job.Header, split.Header.Text)
+	if plan.job.First().Inputs[task.Input].Source.PathsMatter {
+		_, _ = fmt.Fprintf(w, "path %q\n", split.File.Path)
+	}
 	for _, f := range split.Batch {
 		_, _ = fmt.Fprintf(w, "file %q of %d\n", f.Path, f.Info.Size())
 	}

@@ -49,8 +49,8 @@ func (s *Stage) check() error {
 		return errors.New("only a lone reducer can want just the least keys")
 	case s.SharesReducer && (s.Reducers != 1 || s.Partitioner != nil || s.ByRanges):
 		return errors.New("only a lone reducer with no partitioner can be shared")
-	case s.IsSorted && (len(s.Inputs) != 1 || s.Reducers != 1 || maps || sortsTwice || traits.NewAggregator != nil):
-		return errors.New("sorted files are merged as they are: with one input, one reducer, and no step before it")
+	case s.IsSorted && (len(s.Inputs) != 1 || s.Reducers != 1 || maps || sortsTwice || traits.NewAggregator != nil || order.NewKeyerOf != nil):
+		return errors.New("sorted files are merged as they are: with one input, one reducer, no step before it, and no key that is a path")
 	}
 	return nil
 }

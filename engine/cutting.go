@@ -30,7 +30,7 @@ func (p *Plan) cutOptions(i int) input.CutOptions {
 		options.Batch = input.SmallFiles
 	}
 	// A compressed file that is about one worker's share, or less, need not be cut.
-	if files, size := compressedFiles(in.Source.Files); p.ignoresCuts() && files > 1 {
+	if files, size := compressedFiles(in.Source.Files); p.ignoresCuts() && files > 1 && !options.Rereads {
 		options.WholeUpTo = size / int64(b.Workers) * 5 / 4
 	}
 	return options

@@ -62,7 +62,7 @@ func (a *MapAttempt) Read(ctx context.Context, sink record.Sink) error {
 		defer func() { a.Counts.Filtered = shown - kept }()
 	}
 	sink = cover(a.input.Columns, &a.output.InputColumns, sink)
-	sink = record.Count(&a.Counts.MapInput, a.traceRecords(AtMapInput, sink))
+	sink = record.Count(&a.Counts.MapInput, fromFile(a.Task.Split.File.Path, a.traceRecords(AtMapInput, sink)))
 	if len(a.Dropped) > 0 {
 		sink = record.Keep(a.isKept)(sink)
 	}
@@ -73,6 +73,14 @@ func (a *MapAttempt) Read(ctx context.Context, sink record.Sink) error {
 		a.resumes = false
 		return sink.Put(b)
 	}), a.skip)
+}
+
+// Count returns how many records Read will yield, for a mapper that [MapperTraits.Rereads].
+func (a *MapAttempt) Count(ctx context.Context) (records int64, err error) {
+	split := a.Task.Split
+	defer split.Giants.Release() // the mapper may now wait for another task
+	err = split.Survey(ctx, fromFile(split.File.Path, a.input.Filter.Into(record.Count(&records, record.Discard))), nil)
+	return records, err
 }
 
 // ReadsAllBytes reports whether the blocks that Read yields are one file's bytes, with none left out.

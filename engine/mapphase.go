@@ -3,6 +3,7 @@ package engine
 // This file is the map phase: it hands splits to workers, and gathers what their tasks leave.
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -55,6 +56,9 @@ func (e *execution) mapTasks(ctx context.Context) (*mapOutputs, error) {
 		return nil, err
 	}
 	e.result = Result{outputs.all.Counts, outputs.tasks}
+	if outputs.tasks == 0 && e.job.Header != nil && e.plan.decisions.Partitioning == Unshuffled { // a table with no rows is still one
+		return outputs, e.copyPart(ctx, Task{}, e.job.Header, bytes.NewReader(nil))
+	}
 	return outputs, nil
 }
 

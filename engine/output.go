@@ -5,8 +5,11 @@ package engine
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"sync"
+
+	"linemill/sortx"
 
 	"linemill/engine/output"
 	"linemill/engine/record"
@@ -47,9 +50,17 @@ func (o Output) Take(format record.Format, write func(io.Writer) error) error {
 func (a *Attempt) toSink(sink record.Sink) Output {
 	o := Output{Sink: sink, format: a.Plan.job.Format}
 	if a.Task.Split != nil {
-		o.giants = a.Task.Split.Giants
+		o.giants, o.Sink = a.Task.Split.Giants, fromFile(a.Task.Split.File.Path, sink)
 	}
 	return o
+}
+
+// fromFile returns a sink that gives blocks a path.
+func fromFile(path string, next record.Sink) record.Sink {
+	return record.SinkFunc(func(b *sortx.Block) error {
+		b.Path = path
+		return next.Put(b)
+	})
 }
 
 // toPart writes a header to a part, and returns the output for the rest.
@@ -70,6 +81,22 @@ func writeHeader(part output.Part, header []byte) error {
 		return nil
 	}
 	return output.WriteHeader(part, header)
+}
+
+// copyPart writes a task's part from bytes that exist already.
+func (e *execution) copyPart(ctx context.Context, task Task, header []byte, body io.Reader) error {
+	part, err := e.output.Part(ctx, e.partOf(task), false)
+	if err != nil {
+		return err
+	}
+	defer part.Abort()
+	if err = writeHeader(part, header); err == nil {
+		_, err = io.Copy(part, body)
+	}
+	if err != nil {
+		return err
+	}
+	return part.Commit()
 }
 
 // partOf returns the number of the part that a task writes.

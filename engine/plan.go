@@ -137,7 +137,7 @@ func (s *stagePlan) addSort(role Role, reader Reducer, partitions int) {
 	traits := reader.Traits()
 	order := *cmp.Or(traits.Order, &s.Order)
 	order.Partitions = partitions
-	economies := spill.Economies{Tallies: order.Ties != sortx.ByArrival && traits.Least == 0, Least: traits.Least, LeastOfGroup: traits.LeastOfGroup}
+	economies := spill.Economies{Tallies: order.Ties != sortx.ByArrival && order.NewKeyerOf == nil && traits.Least == 0, Least: traits.Least, LeastOfGroup: traits.LeastOfGroup}
 	s.sorts = append(s.sorts, sortPlan{&order, economies, role, reader, traits})
 }
 
@@ -158,7 +158,7 @@ func (p *Plan) decide() {
 	// A task needs runs of its own if a step reads them before the shuffle, if ties go
 	// by arrival, or if they are to be cached.
 	d.Pools = first.Reducers > 0 && !d.SortsTwice && final.order.Ties != sortx.ByArrival && job.Cache == nil
-	d.BatchesFiles = p.ignoresCuts() && len(job.Files()) > manyFiles
+	d.BatchesFiles = p.ignoresCuts() && !slices.ContainsFunc(first.Inputs, func(in Input) bool { return in.Source.PathsMatter }) && len(job.Files()) > manyFiles
 
 	mapsHeaders := slices.ContainsFunc(first.Inputs, func(in Input) bool {
 		written := in.Mapper.Traits().Table

@@ -35,15 +35,16 @@ func (*sortedFiles) isEmpty(context.Context) (bool, error) { return false, nil }
 
 func (e *execution) mergeSortedFiles(ctx context.Context) (*Result, error) {
 	stage, budget := &e.plan.stages[0], e.plan.budget
-	source := stage.Inputs[0].Source
+	in, source := stage.Inputs[0], stage.Inputs[0].Source
 	sorted := &sortedFiles{config: e.store.Config, openFiles: budget.OpenFiles}
 	sorted.config.Memory = budget.Memory - budget.FileList // no other share is in use
-	coverages := make([]table.Coverage, len(source.Files))
+	coverages := [2][]table.Coverage{make([]table.Coverage, len(source.Files)), make([]table.Coverage, len(source.Files))}
 	for i, f := range source.Files {
 		sorted.files = append(sorted.files, spill.SortedFile{
 			Memory: scanMemory + min(codec.ByName(f.Path).ReaderMemory(), serialDecoderMemory),
 			Scan: func(ctx context.Context, giants spill.Giants, put func(*sortx.Block) error) error {
-				return scanUntilDone(ctx, source, i, record.NewLonePass(giants.Size, giants.Await), cover(stage.Columns, &coverages[i], record.SinkFunc(put)))
+				sink := cover(in.Columns, &coverages[0][i], in.Filter.Into(cover(stage.Columns, &coverages[1][i], record.SinkFunc(put))))
+				return scanUntilDone(ctx, source, i, record.NewLonePass(giants.Size, giants.Await), fromFile(f.Path, sink))
 			},
 		})
 	}
@@ -52,12 +53,15 @@ func (e *execution) mergeSortedFiles(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if stage.Columns != nil && stage.finalSort().traits.Least == 0 { // else some records were not read
+	for i, columns := range []*table.Columns{in.Columns, stage.Columns} {
+		if columns == nil || stage.finalSort().traits.Least > 0 { // then some records were not read
+			continue
+		}
 		var all table.Coverage
-		for _, coverage := range coverages {
+		for _, coverage := range coverages[i] {
 			all.Add(coverage)
 		}
-		if err := stage.Columns.CheckFound(all); err != nil {
+		if err := columns.CheckFound(all); err != nil {
 			return nil, err
 		}
 	}

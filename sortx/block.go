@@ -9,6 +9,8 @@ type Block struct {
 	// Offset is where Data lies in its file, for a block that was just read.
 	Offset int64
 
+	// Path names that file, for the keys that hold it.
+	Path string
 	// Packed says that Data is just the records, in order, each followed by a
 	// newline or each by a NUL; it can then be copied or written in one piece.
 	Packed bool
@@ -46,7 +48,7 @@ func (b *Block) End(start int) { b.Spans = append(b.Spans, Span{uint32(start), u
 
 // Slice returns the records from i up to j, which share the block's memory.
 func (b *Block) Slice(i, j int) Block {
-	part := Block{Data: b.Data, Spans: b.Spans[i:j], Offset: b.Offset, Separators: b.Separators, Packed: b.Packed && j-i == len(b.Spans)}
+	part := Block{Data: b.Data, Spans: b.Spans[i:j], Offset: b.Offset, Path: b.Path, Separators: b.Separators, Packed: b.Packed && j-i == len(b.Spans)}
 	if b.Counts != nil {
 		part.Counts = b.Counts[i:j]
 	}

@@ -22,6 +22,8 @@ type Order struct {
 	// NewKeyer, if not nil, makes the Keyer for a series of records that one
 	// goroutine adds: those of one task, if Ties is ByArrival.
 	NewKeyer func() Keyer
+	// NewKeyerOf, if not nil, is used for blocks, since keys depend on their Path.
+	NewKeyerOf func(path string) Keyer
 	// HasPairs says that all blocks hold pairs, which need no Keyer: see pair.go.
 	HasPairs bool
 	Ties     Ties

@@ -27,6 +27,7 @@ type Sorter struct {
 
 	store   *Store
 	keyer   sortx.Keyer
+	path    string // for which the keyer was made
 	runs    []*Run
 	target  int    // the size at which the batch is full
 	ceiling []byte // no greater key is among the Least
@@ -102,8 +103,10 @@ func (s *Sorter) Put(block *sortx.Block) error {
 }
 
 func (s *Sorter) putInBatch(block *sortx.Block) error {
-	if s.keyer == nil && s.store.Order.NewKeyer != nil { // not before, since a header may have yet to place the keys
-		s.keyer = s.store.Order.NewKeyer()
+	if order := s.store.Order; order.NewKeyerOf != nil && (s.keyer == nil || s.path != block.Path) {
+		s.keyer, s.path = order.NewKeyerOf(block.Path), block.Path
+	} else if s.keyer == nil && order.NewKeyer != nil { // not before, since a header may have yet to place the keys
+		s.keyer = order.NewKeyer()
 	}
 	// Under a ceiling nearly all records are dropped. A sieve does that in a third of the time.
 	if sieve, ok := s.keyer.(sortx.Sieve); ok && len(s.ceiling) > 0 && block.Counts == nil && s.store.Order.Partitions <= 1 {

@@ -25,6 +25,8 @@ type Source struct {
 	EmptySplits bool
 	// Batch says which files may share a split.
 	Batch Batch
+	// PathsMatter says that the job reads each record's path, so files share no split unasked.
+	PathsMatter bool
 	// FeedsHeaders says that a command is given the header, so the files of a batch must have the same.
 	FeedsHeaders bool
 	// HeaderMemory is what the first file's header takes for the whole job. Files that start
@@ -58,7 +60,7 @@ type Decoding struct {
 func (s *Source) Clone() *Source {
 	return &Source{
 		Files: s.Files, Decoding: s.Decoding, Syntax: s.Syntax, SplitSize: s.SplitSize, Splits: s.Splits,
-		EmptySplits: s.EmptySplits, Batch: s.Batch, FeedsHeaders: s.FeedsHeaders, HeaderMemory: s.HeaderMemory, Remote: s.Remote,
+		EmptySplits: s.EmptySplits, Batch: s.Batch, PathsMatter: s.PathsMatter, FeedsHeaders: s.FeedsHeaders, HeaderMemory: s.HeaderMemory, Remote: s.Remote,
 	}
 }
 

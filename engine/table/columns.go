@@ -23,6 +23,37 @@ type Columns struct {
 	// Missing and OnExponent are as in a [keys.Normaliser].
 	Missing    []string
 	OnExponent func(text []byte)
+
+	path []byte // of the file that is read
+}
+
+// HasFile reports whether some key is the input's path.
+func (s *Columns) HasFile() bool {
+	return slices.ContainsFunc(s.Keys, func(k keys.Key) bool { return k.IsFile })
+}
+
+// In returns the columns as they are in one file.
+func (s *Columns) In(path string) *Columns {
+	own := *s
+	own.path = []byte(path)
+	return &own
+}
+
+// Order returns the order of records by these keys.
+func (s *Columns) Order(ties sortx.Ties) sortx.Order {
+	order := sortx.Order{NewKeyer: s.NewKeyer, Ties: ties}
+	if s.HasFile() {
+		order.NewKeyerOf = func(path string) sortx.Keyer { return s.In(path).NewKeyer() }
+	}
+	return order
+}
+
+// derive returns a key's value, given that of its field.
+func (s *Columns) derive(k *keys.Key, value []byte) []byte {
+	if !k.IsDerived() {
+		return value
+	}
+	return s.Dialect.Derive(k, value, s.path)
 }
 
 // IsList reports whether the i'th key may span several columns of a table.
@@ -69,7 +100,10 @@ func (s *Columns) Resolve(columns []string) error {
 	for i := range s.Keys {
 		k := &s.Keys[i]
 		if k.MaybeColumn != "" && FindColumn(columns, k.MaybeColumn) != nil {
-			*k = keys.Key{Column: k.MaybeColumn}
+			if !k.IsDerived() { // its letters were no flags
+				k.Flags = 0
+			}
+			*k = keys.Key{Column: k.MaybeColumn, Flags: k.Flags}
 		}
 		if k.Column == "" {
 			if err := s.checkPosition(k.LastField(), columns); err != nil {

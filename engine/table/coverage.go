@@ -20,7 +20,8 @@ type Coverage struct {
 func (r *Reader) Cover(c *Coverage, block *sortx.Block) {
 	for i := 0; i < len(block.Spans) && (c.Found == nil || slices.Contains(c.Found, false)); i++ {
 		record := block.Record(i)
-		if r.parse(record) != nil { // whoever reads the keys reports it
+		// Whoever reads the keys reports a malformed record.
+		if d := &r.set.Dialect; d.IsTable && IsBlank(record, d.Separator) || r.parse(record) != nil {
 			continue
 		}
 		if c.Found == nil {

@@ -154,3 +154,22 @@ func narrow(k *keys.Key, text []byte, first, last, end int) (from, to int) {
 	}
 	return from, max(from, end)
 }
+
+// part returns where a key's part lies in its value.
+func (d *Dialect) part(k *keys.Key, value []byte) (from, to int) {
+	start := 0
+	if d.Syntax == Blanks && !k.IsFile {
+		start = keys.PastBlanks(value, 0)
+	}
+	from, to = k.Part.Within(value[start:])
+	return start + from, start + to
+}
+
+// Derive returns a derived key's value, given that of its field and the input's path.
+func (d *Dialect) Derive(k *keys.Key, value, path []byte) []byte {
+	if k.IsFile {
+		value = path
+	}
+	from, to := d.part(k, value)
+	return value[from:to]
+}

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
+
+	"linemill/sortx/keys"
 
 	"linemill/engine/input"
 )
@@ -237,7 +240,10 @@ func (o *Options) fullRowAbove(top *topLines, start int, names line) (_ line, fo
 
 func (o *Options) missingNames(l line) (missing int) {
 	for _, name := range o.names {
-		if FindColumn(l.values, name) == nil {
+		isMeant := func(k keys.Key) bool {
+			return k.Column == name && k.IsDerived() && FindColumn(l.values, k.MaybeColumn) != nil
+		}
+		if FindColumn(l.values, name) == nil && !slices.ContainsFunc(o.namedColumns(), isMeant) {
 			missing++
 		}
 	}

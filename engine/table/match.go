@@ -46,7 +46,9 @@ func (o *Options) namedColumns() (named []keys.Key) {
 
 // namesAll reports whether the job reads no column by its number.
 func (o *Options) namesAll() bool {
-	return !slices.ContainsFunc(o.Columns, func(c *Columns) bool { return len(Names(c.Keys)) < len(c.Keys) })
+	return !slices.ContainsFunc(o.Columns, func(c *Columns) bool {
+		return slices.ContainsFunc(c.Keys, func(k keys.Key) bool { return k.Column == "" && !k.IsFile })
+	})
 }
 
 // reordering returns a transform that moves the wanted columns of a layout to the places that

@@ -46,6 +46,9 @@ type Options struct {
 	// ParsesJSON says that the job parses every record anyway, so no check is needed.
 	ParsesJSON bool
 
+	// FeedsHeader gives the header to a command, whose rows linemill reads first.
+	FeedsHeader bool
+
 	// These are for a command's input:
 	SplitBy SplitBy
 	// NeedsWholeRecords says that single records may be taken out.

@@ -49,6 +49,7 @@ func NewOutput(of *Table, options Options, writesHeader Choice) (*Output, error)
 		return nil, err
 	}
 	o.Returns = ReturnsAreData
+	of.Source.PathsMatter = of.Source.PathsMatter || slices.ContainsFunc(o.Columns, (*Columns).HasFile)
 	isNamedCSV := slices.ContainsFunc(of.Source.Files, func(f input.File) bool { return input.KindByName(f.Path) == input.CSV })
 	m.inputIsCSV = o.mayBeCSV() && (of.Dialect.Syntax == CSV && of.Dialect.Separator == o.Plain.Separator || isNamedCSV && o.Plain.Separator == ',')
 	for _, columns := range o.Columns {

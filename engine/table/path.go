@@ -42,6 +42,9 @@ func NewPaths(lists ...[]keys.Key) (*Paths, error) {
 	paths := new(Paths)
 	for _, list := range lists {
 		for i := range list {
+			if list[i].IsFile {
+				continue
+			}
 			field, err := paths.add(&list[i])
 			if err != nil {
 				return nil, err

@@ -28,6 +28,7 @@ type Picker struct {
 	Widths []uint32
 
 	set                   *Columns
+	derived               []keys.Key // the keys as they were given, if some are derived
 	reader                *Reader
 	fields                []int // of each column, from 0; nil unless all are whole fields
 	index                 fieldIndex
@@ -42,7 +43,14 @@ type Picker struct {
 
 // NewPicker returns a picker of a set's keys.
 func NewPicker(set *Columns) *Picker {
-	p := &Picker{set: set, reader: set.NewReader(), Cells: make([][]sortx.Span, len(set.Keys))}
+	var derived []keys.Key
+	if slices.ContainsFunc(set.Keys, func(k keys.Key) bool { return k.IsDerived() }) { // pick their whole fields first
+		derived, set = set.Keys, &Columns{Keys: slices.Clone(set.Keys), Dialect: set.Dialect}
+		for i := range set.Keys {
+			set.Keys[i].Part, set.Keys[i].IsFile = keys.Part{}, false
+		}
+	}
+	p := &Picker{set: set, derived: derived, reader: set.NewReader(), Cells: make([][]sortx.Span, len(set.Keys))}
 	rows := min(max(pickedCells/max(len(set.Keys), 1), 1), pickedRows)
 	p.Widths = make([]uint32, rows)
 	for i := range p.Cells {
@@ -75,6 +83,38 @@ func (p *Picker) Begin(block *sortx.Block) {
 // Pick takes some records of that block, from an index on, and returns how many. An
 // error is about the record after them. Each call must start where the last ended, or later.
 func (p *Picker) Pick(block *sortx.Block, from int) (rows int, err error) {
+	rows, err = p.pickFields(block, from)
+	for column := range p.derived {
+		if k := &p.derived[column]; k.IsDerived() {
+			p.derive(k, block, p.Cells[column][:rows])
+		}
+	}
+	return rows, err
+}
+
+func (p *Picker) derive(k *keys.Key, block *sortx.Block, cells []sortx.Span) {
+	var path sortx.Span
+	if k.IsFile {
+		path = p.addValue(block, func(dst []byte) []byte { return append(dst, block.Path...) })
+	}
+	for row, cell := range cells {
+		if k.IsFile {
+			cell = path
+		}
+		from, to := p.set.Dialect.part(k, p.Data[cell.Start:cell.End])
+		cells[row] = sortx.Span{Start: cell.Start + uint32(from), End: cell.Start + uint32(to)}
+	}
+}
+
+// Separators returns the block's index, if the picker has one, for [sortx.Block.Separators].
+func (p *Picker) Separators() []uint32 {
+	if !p.isIndexed {
+		return nil
+	}
+	return p.index.separators
+}
+
+func (p *Picker) pickFields(block *sortx.Block, from int) (rows int, err error) {
 	spans := block.Spans[from:min(from+len(p.Widths), len(block.Spans))]
 	p.Data = block.Data
 	switch {
@@ -240,7 +280,7 @@ func (p *Picker) pickInText(block *sortx.Block, spans []sortx.Span) {
 // pickParsed is the general way for tables, which copies each value.
 func (p *Picker) pickParsed(block *sortx.Block, spans []sortx.Span) (rows int, err error) {
 	p.Data = p.scratch[:0]
-	defer func() { p.scratch = p.Data }()
+	defer func() { p.scratch, p.copied = p.Data, 1 }() // further values go after these
 	for row, span := range spans {
 		text := block.Data[span.Start:span.End]
 		err := p.reader.Values(text, func(column int, values [][]byte) {

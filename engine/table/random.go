@@ -34,7 +34,7 @@ func newRandomKeyer(s *Columns) *randomKeyer {
 		if k.Has(keys.Random) {
 			k.Flags &^= keys.Random | keys.Reverse | keys.Version // R overrules V, as in GNU sort
 		}
-		keyer.readers = append(keyer.readers, (&Columns{Keys: []keys.Key{k}, Dialect: s.Dialect, Missing: s.Missing}).NewReader())
+		keyer.readers = append(keyer.readers, (&Columns{Keys: []keys.Key{k}, Dialect: s.Dialect, Missing: s.Missing, path: s.path}).NewReader())
 	}
 	return keyer
 }
@@ -66,17 +66,17 @@ func (r *randomKeyer) AppendKey(dst, record []byte) (_ []byte, shape sortx.KeySh
 // hash is the same on every machine, unlike those of package maphash, so that a seed
 // names one order.
 func hash(seed uint64, text []byte) uint64 {
-	sum := scramble(scramble(seed) + uint64(len(text)))
+	sum := Scramble(Scramble(seed) + uint64(len(text)))
 	for ; len(text) > 8; text = text[8:] {
-		sum = scramble(sum ^ binary.LittleEndian.Uint64(text))
+		sum = Scramble(sum ^ binary.LittleEndian.Uint64(text))
 	}
 	var last [8]byte
 	copy(last[:], text)
-	return scramble(scramble(sum ^ binary.LittleEndian.Uint64(last[:])))
+	return Scramble(Scramble(sum ^ binary.LittleEndian.Uint64(last[:])))
 }
 
-// scramble is one step of the generator SplitMix64.
-func scramble(x uint64) uint64 {
+// Scramble is one step of the generator SplitMix64. No two numbers give the same.
+func Scramble(x uint64) uint64 {
 	x += 0x9e3779b97f4a7c15
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb

@@ -57,6 +57,7 @@ func (r *Reader) Values(record []byte, visit func(key int, values [][]byte)) err
 			from, to, _ := r.set.Dialect.locate(k, record)
 			r.values = append(r.values[:0], record[from:to])
 		}
+		r.values[0] = r.set.derive(k, r.values[0])
 		visit(i, r.values)
 	}
 	return nil
@@ -88,8 +89,8 @@ func (r *Reader) AppendKey(dst, record []byte) (_ []byte, shape sortx.KeyShape, 
 	for i := range s.Keys {
 		k := &s.Keys[i]
 		from, to, _ := s.Dialect.locate(k, record)
-		if form, isText := k.Form(); !isText {
-			if dst, err = r.Append(dst, k.Flags, record[from:to]); err != nil {
+		if form, isText := k.Form(); !isText || k.IsDerived() {
+			if dst, err = r.Append(dst, k.Flags, s.derive(k, record[from:to])); err != nil {
 				return dst, shape, BlameColumn(k, record, err)
 			}
 		} else {
@@ -145,7 +146,7 @@ func (r *Reader) appendParsedKey(dst, record []byte) (_ []byte, shape sortx.KeyS
 	for i := range s.Keys {
 		k := &s.Keys[i]
 		for field, last := r.row.span(k); field <= last; field++ {
-			if dst, err = r.appendListed(dst, k, r.row.part(k, field), field < last); err != nil {
+			if dst, err = r.appendListed(dst, k, s.derive(k, r.row.part(k, field)), field < last); err != nil {
 				return dst, shape, BlameColumn(k, record, err)
 			}
 		}

@@ -115,7 +115,7 @@ func (r *Row) parseJSON(record []byte, paths *Paths) (err error) {
 // has reports whether the record has the fields that a key names.
 func (r *Row) has(k *keys.Key) bool {
 	if r.json != nil {
-		return r.json[k.Start.Field-1].Kind != Absent
+		return k.IsFile || r.json[k.Start.Field-1].Kind != Absent
 	}
 	return k.LastField() <= r.Len()
 }

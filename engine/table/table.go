@@ -17,6 +17,7 @@ package table
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"linemill/engine/input"
 	"linemill/engine/record"
@@ -61,7 +62,8 @@ func Open(files []input.File, options Options) (_ *Table, err error) {
 		return nil, err
 	}
 	t.Dialect = o.dialectsFor(o.kind)[0]
-	t.Source = &input.Source{Files: files, Decoding: o.decoding(), Remote: o.Remote, Syntax: t.syntaxOf, FeedsHeaders: o.Header && o.Use == ByCommand}
+	t.Source = &input.Source{Files: files, Decoding: o.decoding(), Remote: o.Remote, Syntax: t.syntaxOf, FeedsHeaders: o.Header && (o.Use == ByCommand || o.FeedsHeader)}
+	t.Source.PathsMatter = slices.ContainsFunc(o.Columns, (*Columns).HasFile)
 	if o.Header || t.Dialect.Syntax == CSV && o.Use != ByCommand {
 		head, err := t.Source.Head()
 		if err != nil {

@@ -158,6 +158,10 @@ func TestClusterGivesTheLocalAnswer(t *testing.T) {
 		"quoted CSV, with a header on each part": {
 			files: files{"0.csv": "", "a.csv": "\xef\xbb\xbf" + table, "b.csv": table}, args: args("--header", "-k", "city", "-r", "@sum=n,@count", "-n9"), taskSize: "500",
 		},
+		"a filter, and the top rows of each file": {
+			files: files{"a.csv": table, "b.csv": table}, args: args("--header", "--where", "n>=20", "-k", "@file[-5:]", "-k", "n:nr", "-r", "@top=3", "-n2"), taskSize: "500",
+		},
+		"just a filter":             {files: files{"a": "k\tn\n" + lines}, args: args("--header", "--where", "k[-1:]!=3")},
 		"a header for each stretch": {files: files{"a": "\xef\xbb\xbf##x\n#k\tn\n" + numbered("k%[1]d\t%[2]d\n#%[1]d\t1\n", 99)}, args: args("--header", "-m", "cat", "-n2"), taskSize: "300"},
 		"one header, no reducers":   {files: files{"a": "k\tn\n" + lines, "b": "k\tn\nz\t1"}, args: args("--header", "-m", "cat", "--output-codec", "zstd"), taskSize: "900"},
 		"paragraphs stay whole":     {files: files{"a": numbered("%d\n%d\n\n", 200)}, args: args("-m", `awk -v RS= '{ print NF }'`, "-r", "@count"), taskSize: "301"},

@@ -45,7 +45,8 @@ var (
 )
 
 func (d savedAs) write(rows [][]string) string {
-	text := d.top
+	var text strings.Builder
+	text.WriteString(d.top)
 	for _, row := range rows {
 		cells := slices.Clone(row)
 		for i, cell := range cells {
@@ -53,9 +54,9 @@ func (d savedAs) write(rows [][]string) string {
 				cells[i] = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 			}
 		}
-		text += strings.Join(cells, string(d.separator)) + d.lineEnd
+		text.WriteString(strings.Join(cells, string(d.separator)) + d.lineEnd)
 	}
-	return text
+	return text.String()
 }
 
 // read parses a command's output. It hides each CR within quotes from a parser that would drop it.

@@ -23,8 +23,12 @@ type Key struct {
 
 	// Column is a name from a header or a JSON path, which package table turns into positions.
 	Column string
-	// MaybeColumn is how a position such as 1h was written. If a column has that name, it is meant.
+	// MaybeColumn is how a position such as 1h, or a derived column, was written. If a column has
+	// that name, it is meant.
 	MaybeColumn string
+	// Part narrows the value. IsFile puts the input's path in its place.
+	Part   Part
+	IsFile bool
 }
 
 // Field returns the key that is all of one field, counted from 1.
@@ -34,7 +38,9 @@ func Field(n int) Key { return Key{Start: Position{Field: n}, End: Position{Fiel
 func IsPath(column string) bool { return strings.HasPrefix(column, ".") }
 
 // IsField reports whether the key's text is all of one field.
-func (k *Key) IsField() bool { return k.Start == k.End && k.Start.Char == 0 && !k.Has(SkipStartBlanks) }
+func (k *Key) IsField() bool {
+	return k.Start == k.End && k.Start.Char == 0 && !k.Has(SkipStartBlanks) && !k.IsDerived()
+}
 
 // LastField returns the greatest field that the key names.
 func (k *Key) LastField() int { return max(k.Start.Field, k.End.Field) }
@@ -122,7 +128,7 @@ func ParseWithRandom(spec string, named bool) (Key, error) {
 	if err == nil {
 		err = key.Check()
 	}
-	if looksLikeName := named && key.Column == "" && !strings.Contains(spec, ",") && strings.Trim(spec, "0123456789") != ""; looksLikeName {
+	if looksLikeName := named && key.Column == "" && !key.IsDerived() && !strings.Contains(spec, ",") && strings.Trim(spec, "0123456789") != ""; looksLikeName {
 		if key.MaybeColumn = spec; err != nil {
 			return Key{Column: spec}, nil
 		}
@@ -140,15 +146,20 @@ func parse(spec string, named bool) (key Key, err error) {
 		if spec == "" {
 			return key, errors.New(want)
 		}
+		column, flags := spec, Flags(0)
+		if i := strings.LastIndexByte(spec, ':'); i > 0 {
+			if letters, err := parseFlags(spec[i+1:], SkipBlanks); err == nil {
+				column, flags = spec[:i], letters
+			}
+		}
+		if key, err = parseDerived(column, named); err != nil || key.IsDerived() {
+			key.Flags = flags
+			return key, err
+		}
 		if !named && !IsPath(spec) {
 			return key, fmt.Errorf("%s; %w", want, ErrNeedsHeader)
 		}
-		if i := strings.LastIndexByte(spec, ':'); i > 0 {
-			if flags, err := parseFlags(spec[i+1:], SkipBlanks); err == nil {
-				return Key{Column: spec[:i], Flags: flags}, nil
-			}
-		}
-		return Key{Column: spec}, nil
+		return Key{Column: column, Flags: flags}, nil
 	}
 
 	key.Start, key.End = Position{number(m[1]), number(m[2])}, Position{number(m[4]), number(m[5])}
@@ -167,8 +178,12 @@ func parse(spec string, named bool) (key Key, err error) {
 }
 
 // ParseColumn reads one whole field: its number, a JSON path or, if named is set,
-// its name. A name that is a number needs a colon after it, as in a key.
+// its name. A name that is a number needs a colon after it, as in a key. It also reads a
+// part of one of these, and @file.
 func ParseColumn(spec string, named bool) (Key, error) {
+	if key, err := parseDerived(spec, named); err != nil || key.IsDerived() {
+		return key, err
+	}
 	n, err := strconv.ParseInt(spec, 10, 32)
 	switch {
 	case err == nil && n > 0:
@@ -216,6 +231,9 @@ func ParseSeparator(text string) (byte, error) {
 
 // Name returns the key's column as the user gave it, for messages.
 func (k *Key) Name() string {
+	if k.IsDerived() {
+		return k.MaybeColumn
+	}
 	if k.Column != "" {
 		return k.Column
 	}

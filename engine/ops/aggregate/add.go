@@ -5,6 +5,8 @@ package aggregate
 import (
 	"slices"
 
+	"linemill/sortx/keys"
+
 	"linemill/sortx"
 )
 
@@ -56,11 +58,12 @@ func (t *aggregator) nextUnusual(picked *sortx.Block, data []byte, identities []
 
 // skipFilled passes over the rows whose first cell shows that they are not blank.
 func (t *aggregator) skipFilled(from, end int) int {
-	if len(t.picker.Cells) == 0 {
+	first := slices.IndexFunc(t.layout.columns.Keys, func(k keys.Key) bool { return !k.IsFile })
+	if first < 0 {
 		return from
 	}
 	data, separator := t.picker.Data, t.layout.columns.Dialect.Separator
-	for i, cell := range t.picker.Cells[0][from:end] {
+	for i, cell := range t.picker.Cells[first][from:end] {
 		if cell.End == cell.Start || data[cell.Start] <= ' ' || data[cell.Start] == separator {
 			return from + i
 		}
@@ -106,7 +109,9 @@ func (t *aggregator) addValues(from int, states []uint32) error {
 	}
 	for i, r := range t.layout.results {
 		var err error
-		if r.function.stateWords() > 0 {
+		if r.function.keepsText() {
+			err = t.addTexts(i, from, words, states)
+		} else if r.function.stateWords() > 0 {
 			err = t.addColumn(i, from, words, states)
 		}
 		for row := from; r.sendsValues && row < from+len(states) && err == nil; row++ {
@@ -131,7 +136,10 @@ func (t *aggregator) addColumn(result, from int, words []uint64, states []uint32
 		if f == Sum || f == Mean {
 			i += addSums(words, states[i:], r.offset, values[i:])
 		}
-		if i == len(states) || values[i].scale == missing.scale || f.addToWide((*wide)(words[int(states[i])+r.offset:]), values[i]) {
+		if i == len(states) || values[i].scale == missing.scale {
+			continue
+		}
+		if state := words[int(states[i])+r.offset:]; f == Deviation && addToSquares(state, values[i]) || f != Deviation && f.addToWide((*wide)(state), values[i]) {
 			continue
 		}
 		if f.countsValues() {

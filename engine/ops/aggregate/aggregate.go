@@ -68,7 +68,8 @@ func (a Reducer) Fused(fields *ops.Fields) (_ Reducer, ok bool) {
 			return a, false
 		}
 		from := picked[column.Start.Field-1]
-		column.Start, column.End, column.Column = from.Start, from.End, from.Column
+		from.Flags = column.Flags
+		*column = from
 	}
 	if a.readsRest() {
 		a.values = append([]keys.Key{}, picked[min(lastKey, len(picked)):]...)
@@ -102,7 +103,9 @@ func (a *Reducer) lastKeyField() (last int) {
 		if k.End.Field == 0 {
 			return toRecordEnd
 		}
-		last = max(last, k.End.Field)
+		if !k.IsFile {
+			last = max(last, k.End.Field)
+		}
 	}
 	return last
 }
@@ -164,6 +167,10 @@ func (a *Reducer) Header(columns []string) []byte {
 		return ""
 	}
 	for _, k := range a.Keys.Keys {
+		if k.IsDerived() {
+			names = append(names, []byte(k.Name()))
+			continue
+		}
 		last := min(k.End.Field, max(len(columns), k.Start.Field))
 		if k.End.Field == 0 {
 			last = len(columns)
@@ -186,6 +193,8 @@ func (a *Reducer) Header(columns []string) []byte {
 		switch {
 		case r.Function == Count:
 			add(r.Name)
+		case r.Column != nil && r.Column.IsDerived():
+			add(r.Name + "_" + r.Column.Name())
 		case r.Column != nil:
 			add(r.Name + "_" + nameOf(r.Column.Start.Field))
 		default:

@@ -63,7 +63,7 @@ func (t *aggregator) arrange(width int) {
 	reach := 8 * t.memory / sortx.TallySize(t.layout.stateWords) * 128
 	t.tally = sortx.Tally{Limit: t.memory, StateWords: t.layout.stateWords, Drain: t.drain, Trial: sortx.Trial{Reach: reach, LongReach: reach, Patience: patience}}
 	for _, r := range t.layout.results {
-		if r.function != Count && r.function != Distinct {
+		if r.function.readsNumbers() {
 			t.numbers[r.column] = make([]Decimal, rows)
 		}
 	}
@@ -166,7 +166,7 @@ func (t *aggregator) isBlank(picked *sortx.Block, row int) bool {
 		return skips && table.IsBlank(picked.Record(row), t.layout.columns.Dialect.Separator)
 	}
 	for column := range t.picker.Cells {
-		if !table.IsBlank(t.picker.Value(column, row), ' ') {
+		if !t.layout.columns.Keys[column].IsFile && !table.IsBlank(t.picker.Value(column, row), ' ') {
 			return false
 		}
 	}

@@ -30,6 +30,8 @@ func (a Reducer) Describe(sample spill.Sample) []byte {
 	for i, total := range g.totals.results {
 		if a.result(i).Function.hasValue() && total.values > 0 {
 			text = total.value.Append(append(text, ' '))
+		} else if total.text != "" {
+			text = append(append(text, ' '), total.text...)
 		}
 	}
 	return fmt.Appendf(text, " (of %d)", g.totals.rows)

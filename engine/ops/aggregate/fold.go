@@ -202,7 +202,7 @@ func (g *group) finish() error {
 }
 
 func (g *group) appendResult(i int) {
-	total := g.totals.results[i]
+	total := &g.totals.results[i]
 	var sorted sortedResult
 	if i < len(g.sorted) {
 		sorted = g.sorted[i]
@@ -212,7 +212,11 @@ func (g *group) appendResult(i int) {
 		g.row = strconv.AppendUint(g.row, g.totals.rows, 10)
 	case f == Distinct:
 		g.row = strconv.AppendUint(g.row, sorted.distinct, 10)
-	case total.values == 0: // the result is missing too
+	case total.values == 0, f == Deviation && total.values == 1: // the result is missing too
+	case f.keepsText():
+		g.row = g.aggregate.Keys.Dialect.AppendValue(g.row, []byte(total.text))
+	case f == Deviation:
+		g.appendNumber(deviation(total.values, total.value, total.squares))
 	case f == Mean:
 		g.appendNumber(total.value.dividedBy(total.values))
 	case f == Percentile:

@@ -17,19 +17,24 @@ const (
 	Min
 	Max
 	Mean
+	Deviation // the standard one, of a sample
 	Percentile
 	Distinct
+	Least // of texts, by their bytes
+	Greatest
 )
 
 // FunctionNames lists the functions, for messages.
-const FunctionNames = "@count, @sum, @min, @max, @mean, @median, @pNN, @distinct"
+const FunctionNames = "@count, @sum, @min, @max, @mean, @stddev, @median, @pNN, @distinct, @least, @greatest"
 
-var functionsByName = map[string]Function{"count": Count, "sum": Sum, "min": Min, "max": Max, "mean": Mean, "distinct": Distinct}
+var functionsByName = map[string]Function{
+	"count": Count, "sum": Sum, "min": Min, "max": Max, "mean": Mean, "stddev": Deviation, "distinct": Distinct, "least": Least, "greatest": Greatest,
+}
 
-// Combine returns the result so far with one more value. For Mean that is the sum.
+// Combine returns the result so far with one more value. For Mean and Deviation that is the sum.
 // Of 1.0 and 1.00, Min and Max keep the longer, whichever came first.
 func (f Function) Combine(result, value Decimal) Decimal {
-	if f == Sum || f == Mean {
+	if f != Min && f != Max {
 		return result.Add(value)
 	}
 	order := value.Compare(result)
@@ -40,7 +45,13 @@ func (f Function) Combine(result, value Decimal) Decimal {
 }
 
 // hasValue reports whether a group's total is a number that Combine keeps up.
-func (f Function) hasValue() bool { return Sum <= f && f <= Mean }
+func (f Function) hasValue() bool { return Sum <= f && f <= Deviation }
+
+// readsNumbers reports whether a value that is no number is an error.
+func (f Function) readsNumbers() bool { return Sum <= f && f <= Percentile }
+
+// keepsText reports whether a group's total is one of its values, as text.
+func (f Function) keepsText() bool { return f == Least || f == Greatest }
 
 // sortsValues reports whether the result needs all of a group's values, in order.
 func (f Function) sortsValues() bool { return f == Percentile || f == Distinct }

@@ -38,7 +38,9 @@ type numberReader struct {
 	withPoint    []byte
 }
 
-func (r *numberReader) isMissing(text []byte) bool { return keys.IsMissing(text, r.missing) }
+func (r *numberReader) isMissing(text []byte) bool {
+	return (len(text) == 0 || text[0] <= ' ' || r.missing != nil) && keys.IsMissing(text, r.missing)
+}
 
 // read parses cells into values, and returns how many: all, or those before the error.
 // allPlain says that each is just digits, with any minus sign and point.

@@ -14,6 +14,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"strings"
 
 	"linemill/sortx"
 )
@@ -44,15 +45,21 @@ type totals struct {
 
 // A total is the state of one result.
 type total struct {
-	values uint64 // how many were not missing; for Sum, Min and Max, 1 stands for any
-	value  Decimal
+	values  uint64 // how many were not missing; if the function does not count them, 1 stands for any
+	value   Decimal
+	squares Decimal // for Deviation
+	text    string  // for Least and Greatest
 }
 
-func (t *total) add(f Function, more total) {
+func (t *total) add(f Function, more *total) {
 	switch {
 	case more.values == 0:
 	case t.values == 0:
-		t.value = more.value
+		t.value, t.squares, t.text = more.value, more.squares, more.text
+	case f.keepsText() && f.prefers(strings.Compare(more.text, t.text)):
+		t.text = more.text
+	case f == Deviation:
+		t.value, t.squares = t.value.Add(more.value), t.squares.Add(more.squares)
 	case f.hasValue():
 		t.value = f.Combine(t.value, more.value)
 	}
@@ -71,13 +78,20 @@ func (t *totals) widen(results int) {
 	}
 }
 
-func (t *totals) appendTo(dst []byte) []byte {
+func (t *totals) appendTo(dst []byte, a *Reducer) []byte {
 	dst = binary.AppendUvarint(dst, t.rows)
 	dst = binary.AppendUvarint(dst, uint64(t.narrowest+1)) // 0 for none
 	dst = binary.AppendUvarint(dst, uint64(t.widest))
-	for _, result := range t.results {
+	for i := range t.results {
+		result := &t.results[i]
 		dst = binary.AppendUvarint(dst, result.values)
-		if result.values > 0 {
+		switch f := a.result(i).Function; {
+		case result.values == 0:
+		case f.keepsText():
+			dst = append(binary.AppendUvarint(dst, uint64(len(result.text))), result.text...)
+		case f == Deviation:
+			dst = result.squares.appendBinary(result.value.appendBinary(dst))
+		case f.hasValue():
 			dst = result.value.appendBinary(dst)
 		}
 	}
@@ -90,12 +104,18 @@ func (t *totals) addEncoded(a *Reducer, encoded []byte) {
 	t.rows += d.uvarint()
 	t.narrowest, t.widest = min(t.narrowest, uint32(d.uvarint())-1), max(t.widest, uint32(d.uvarint()))
 	for i := 0; len(d) > 0; i++ {
-		more := total{values: d.uvarint()}
-		if more.values > 0 {
+		more, f := total{values: d.uvarint()}, a.result(i).Function
+		switch {
+		case more.values == 0:
+		case f.keepsText():
+			more.text = string(d.bytes(int(d.uvarint())))
+		case f == Deviation:
+			more.value, more.squares = d.decimal(), d.decimal()
+		case f.hasValue():
 			more.value = d.decimal()
 		}
 		t.widen(i + 1)
-		t.results[i].add(a.result(i).Function, more)
+		t.results[i].add(f, &more)
 	}
 }
 

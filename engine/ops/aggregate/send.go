@@ -89,9 +89,7 @@ func (t *aggregator) sendRow(row int) error {
 	totals.reset(len(t.layout.results))
 	totals.rows, totals.narrowest, totals.widest = 1, uint32(t.width(row)), uint32(t.width(row))
 	for i, r := range t.layout.results {
-		if r.function.stateWords() > 0 && t.numbers[r.column][row].scale != missing.scale {
-			totals.results[i] = total{1, t.numbers[r.column][row]}
-		}
+		totals.results[i] = t.totalOfRow(r, row)
 		if r.sendsValues {
 			if err := t.sendValue(i, row); err != nil {
 				return err
@@ -101,10 +99,25 @@ func (t *aggregator) sendRow(row int) error {
 	return t.out.writeTotals(t.keyOfRow(row), totals)
 }
 
+// totalOfRow returns a result's total for one row alone.
+func (t *aggregator) totalOfRow(r resultLayout, row int) total {
+	if r.function.keepsText() && !t.reader.isMissing(t.picker.Value(r.column, row)) {
+		return total{values: 1, text: string(t.picker.Value(r.column, row))}
+	}
+	if !r.function.readsNumbers() || t.numbers[r.column][row].scale == missing.scale {
+		return total{}
+	}
+	alone := total{values: 1, value: t.numbers[r.column][row]}
+	if r.function == Deviation {
+		alone.squares = alone.value.times(alone.value)
+	}
+	return alone
+}
+
 // sendTotal hands the sorter one value that does not fit in its state.
 func (t *aggregator) sendTotal(result, row int) error {
 	t.totals.reset(len(t.layout.results))
-	t.totals.results[result] = total{1, t.numbers[t.layout.results[result].column][row]}
+	t.totals.results[result] = t.totalOfRow(t.layout.results[result], row)
 	return t.out.writeTotals(t.keyOfRow(row), &t.totals)
 }
 
@@ -129,7 +142,7 @@ func (t *aggregator) sendValue(result, row int) error {
 	r := t.layout.results[result]
 	text := t.picker.Value(r.column, row)
 	if r.function == Distinct {
-		if (len(text) == 0 || text[0] <= ' ' || t.reader.missing != nil) && t.reader.isMissing(text) {
+		if t.reader.isMissing(text) {
 			return nil
 		}
 		return t.out.writeValue(t.keyOfRow(row), result, sortx.AppendText, text)

@@ -21,11 +21,17 @@ const (
 	wideHighBits = 53
 )
 
-// stateWords returns the size of a function's state: a wide number, a count of
-// values, or both.
+// stateWords returns the size of a function's state: a short text; or else any of a wide
+// number, another for the sum of squares, and a count of values.
 func (f Function) stateWords() (words int) {
+	if f.keepsText() {
+		return len(shortText{})
+	}
 	if f.hasValue() {
 		words = len(wide{})
+	}
+	if f == Deviation {
+		words += len(wide{})
 	}
 	if f.countsValues() {
 		words++
@@ -33,12 +39,18 @@ func (f Function) stateWords() (words int) {
 	return words
 }
 
-func (f Function) countsValues() bool { return f == Mean || f == Percentile }
+func (f Function) countsValues() bool { return f == Mean || f == Deviation || f == Percentile }
 
 // totalOf reads a function's state.
 func (f Function) totalOf(state []uint64) (t total) {
 	if f.hasValue() && byte(state[1]) != 0 {
-		t = total{1, wideToDecimal((*wide)(state))}
+		t = total{values: 1, value: wideToDecimal((*wide)(state))}
+		if f == Deviation {
+			t.squares = wideToDecimal((*wide)(state[len(wide{}):]))
+		}
+	}
+	if f.keepsText() && state[len(shortText{})-1] != 0 {
+		t = total{values: 1, text: (*shortText)(state).text()}
 	}
 	if f.countsValues() {
 		t.values = state[f.stateWords()-1]
@@ -109,5 +121,15 @@ func decimalToWide(w *wide, d Decimal) (fits bool) {
 		return false
 	}
 	*w = wide{low, uint64(high)<<8 | uint64(d.scale+1)}
+	return true
+}
+
+// addToSquares adds a value to a sum, and its square to the next wide number: both or neither.
+func addToSquares(state []uint64, value Decimal) (fits bool) {
+	sum, squares := wide(state), wide(state[len(wide{}):])
+	if !Sum.addToWide(&sum, value) || !Sum.addToWide(&squares, value.times(value)) {
+		return false
+	}
+	state[0], state[1], state[2], state[3] = sum[0], sum[1], squares[0], squares[1]
 	return true
 }

@@ -84,7 +84,7 @@ func (w *partialWriter) writeTotals(k key, totals *totals) error {
 	case w.onlyCount:
 		count = totals.rows
 	case totals != nil:
-		b.Data = totals.appendTo(b.Data)
+		b.Data = totals.appendTo(b.Data, w.aggregate)
 	}
 	b.Counts = append(b.Counts, count)
 	b.EndPair(start, groupEnd, keyEnd)

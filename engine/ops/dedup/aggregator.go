@@ -47,9 +47,6 @@ type aggregator struct {
 
 func (r Reducer) newAggregator(next record.Sink, memory int) engine.Aggregator {
 	t := &aggregator{Reducer: r, memory: min(memory, maxTable), next: record.WithoutIndexes(next)}
-	if r.Keys != nil {
-		t.reader = r.Keys.NewReader()
-	}
 	t.tally = sortx.Tally{
 		Limit: max(t.memory-t.restLimit(), sortx.TallySize(stateWords)), StateWords: stateWords, Drain: t.drain,
 		Trial: sortx.Trial{Reach: t.memory / keyMemory, LongReach: t.memory / keyMemory},
@@ -57,7 +54,11 @@ func (r Reducer) newAggregator(next record.Sink, memory int) engine.Aggregator {
 	return t
 }
 
-func (t *aggregator) Begin(task engine.Task) { t.task, t.position = task, ops.FirstPosition(task) }
+func (t *aggregator) Begin(task engine.Task) {
+	if t.task, t.position = task, ops.FirstPosition(task); t.Keys != nil {
+		t.reader = t.Keys.In(task.Split.File.Path).NewReader()
+	}
+}
 
 func (t *aggregator) Put(block *sortx.Block) error {
 	if err := t.position.CheckRoom(t.task, len(block.Spans)); err != nil {

@@ -15,6 +15,8 @@ package join
 import (
 	"slices"
 
+	"linemill/sortx/keys"
+
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/table"
@@ -55,9 +57,21 @@ type Side struct {
 	// Required, if not nil, are columns that some record must have.
 	Required *table.Columns
 
+	// Derived are parts of fields, and the input's path: see [Side.Field].
+	Derived []keys.Key
 	// Keys are the fields to compare. Both sides have equally many.
 	Keys          []int
 	KeepsUnpaired bool
+}
+
+// Field returns the number by which a resolved column goes. A derived one is noted, and is
+// then a field that no row has by itself: the number is below [Key].
+func (s *Side) Field(column keys.Key) int {
+	if !column.IsDerived() {
+		return column.Start.Field - 1
+	}
+	s.Derived = append(s.Derived, column)
+	return Key - len(s.Derived)
 }
 
 // A Column of the output is a field of one side; or all the keys, if Field is [Key].
@@ -104,6 +118,7 @@ func (j Join) HeaderLine() []byte {
 			names = append(names, []byte(name))
 		}
 		tagger := layout.newTagger(side)
+		tagger.isHeader = true
 		pair := tagger.appendFields(nil, names)
 		rows[side].set(pair[:tagger.tagAt], pair[tagger.tagAt+1:])
 	}

@@ -17,6 +17,7 @@ func (mapper) Traits() engine.MapperTraits { return engine.MapperTraits{} }
 
 func (m mapper) Map(ctx context.Context, a *engine.MapAttempt) error {
 	tagger, next := m.newTagger(a.Task.Input), record.WithoutIndexes(a.Out)
+	tagger.path = []byte(a.Task.Split.File.Path)
 	var pairs sortx.Block
 	flush := func() error {
 		defer pairs.Reset()

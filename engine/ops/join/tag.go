@@ -24,6 +24,8 @@ type tagger struct {
 	// text only if it may be written alone.
 	needsBody, needsKey bool
 	mayCopy             bool // whether appendCopy suits the side
+	isHeader            bool
+	path                []byte // of the input
 	keyText, spelled    []byte
 	tagAt               int // where the last tag was appended
 }
@@ -37,7 +39,7 @@ func (l *layout) newTagger(side int) *tagger {
 	t.needsBody = !l.DropsPairs || s.KeepsUnpaired || l.survey != nil
 	t.needsKey = s.KeepsUnpaired || side == Left && !l.DropsPairs
 	isSeparated := s.Dialect.Syntax == table.Separated || s.Dialect.Syntax == table.CSV
-	t.mayCopy = isSeparated && s.Dialect == l.Output && !s.IsWholeLine && len(s.Keys) == 1 && !l.hasCells && l.Filler == ""
+	t.mayCopy = isSeparated && s.Dialect == l.Output && !s.IsWholeLine && len(s.Keys) == 1 && s.Derived == nil && !l.hasCells && l.Filler == ""
 	return t
 }
 
@@ -113,7 +115,7 @@ func (t *tagger) appendCopy(dst, text []byte) []byte {
 func (t *tagger) appendFields(dst []byte, fields [][]byte) []byte {
 	start := len(dst)
 	for _, field := range t.side.Keys {
-		dst = t.form.AppendText(dst, fieldAt(fields, field))
+		dst = t.form.AppendText(dst, t.value(fields, field))
 	}
 	keyText := t.spell(fields, t.side.Keys[0])
 	if len(t.side.Keys) > 1 {
@@ -159,7 +161,7 @@ func (t *tagger) appendToBody(dst []byte, fields [][]byte, field int) []byte {
 
 // spell returns a field as the output has it, valid until the next call.
 func (t *tagger) spell(fields [][]byte, field int) []byte {
-	value := fieldAt(fields, field)
+	value := t.value(fields, field)
 	switch {
 	case len(value) == 0:
 		return t.filler
@@ -177,9 +179,17 @@ func (t *tagger) spell(fields [][]byte, field int) []byte {
 	return value
 }
 
-func fieldAt(fields [][]byte, i int) []byte {
-	if i < len(fields) {
-		return fields[i]
+// value returns a row's field, which is empty if the row lacks it.
+func (t *tagger) value(fields [][]byte, field int) []byte {
+	switch {
+	case field >= len(fields):
+		return nil
+	case field >= 0:
+		return fields[field]
 	}
-	return nil
+	column := &t.side.Derived[Key-field-1]
+	if t.isHeader {
+		return []byte(column.Name())
+	}
+	return t.side.Dialect.Derive(column, t.value(fields, column.Start.Field-1), t.path)
 }

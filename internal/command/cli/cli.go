@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 
+	"linemill/internal/command/shufflecmd"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -89,7 +91,7 @@ func Root() *cobra.Command {
 		hint := cmp.Or(insteadOfUnknownFlag(cmd, err), "see "+cmd.CommandPath()+" --help")
 		return message.WithHint(message.Usagef("%w", plainFlagError(err)), "%s", hint)
 	})
-	root.AddCommand(runcmd.Command(), sortcmd.Command(), joincmd.Command(), dedupcmd.Command(), jobscmd.Command(), cachecmd.Command(), export.Command(), benchcmd.Command())
+	root.AddCommand(runcmd.Command(), sortcmd.Command(), joincmd.Command(), dedupcmd.Command(), shufflecmd.Command(), jobscmd.Command(), cachecmd.Command(), export.Command(), benchcmd.Command())
 	root.AddCommand(hadoopCommands()...)
 	root.AddCommand(runcmd.TaskCommand())
 	root.InitDefaultHelpCmd()

@@ -136,6 +136,8 @@ func (h hinter) aboutColumn(e *table.ColumnError) string {
 	switch {
 	case e.Number > 0:
 		return fmt.Sprintf("for the column of that name, write %d: with a colon", e.Number)
+	case keys.LooksLikePart(e.Name):
+		return keys.PartSyntax
 	case strings.Contains(e.Name, ",") && h.flags.Changed("key"):
 		return "for several keys, give one -k for each"
 	case strings.Contains(e.Name, ":") && h.flags.Changed("key"):
@@ -233,7 +235,7 @@ func (h hinter) aboutWord(text string) string {
 func (h hinter) aboutValue(e *aggregate.ValueError) string {
 	remedies := []string{h.aboutNumber(e.Text)}
 	if isDate, _ := regexp.MatchString(`^\d+[-/]\d+[-/]\d`, e.Text); isDate {
-		remedies[0] = "aggregates read numbers only; for each key's latest line, sort by the date too, as in -k1,1 -k2,2r -r @first"
+		remedies[0] = "that function reads numbers only; for the earliest or latest date, use @least or @greatest"
 	}
 	if e.ReadsRest {
 		remedies = append(remedies, "a function with no column reads every one after the key, so name the one that you want, as in @sum=3")

@@ -20,7 +20,7 @@ import (
 type OutputFlags struct {
 	Path string // "" for standard output
 
-	codec codec.Codec
+	Codec codec.Codec // as the flag has it
 	flags *pflag.FlagSet
 }
 
@@ -34,7 +34,7 @@ func (o *OutputFlags) AddFlags(f *pflag.FlagSet) {
 		o.Path = path
 		return nil
 	}}, "output", "o", "write to `FILE`, which may be an input")
-	AddOutputCodecFlag(f, &o.codec)
+	AddOutputCodecFlag(f, &o.Codec)
 }
 
 // archives are the extensions of files that hold other files, which linemill cannot make.
@@ -43,7 +43,7 @@ var archives = []string{".zip", ".7z", ".tgz", ".txz", ".tbz2"}
 // Target returns where the result goes. A file is compressed as its name promises,
 // unless the flag says otherwise.
 func (o *OutputFlags) Target(stdout io.Writer) (output.Target, error) {
-	chosen, extension := o.codec, filepath.Ext(o.Path)
+	chosen, extension := o.Codec, filepath.Ext(o.Path)
 	switch {
 	case o.Path == "":
 		return &output.Stream{To: stdout, Name: "standard output", Codec: chosen}, nil

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"strings"
 
+	"linemill/engine"
+	"linemill/sortx/keys"
+
 	"linemill/internal/message"
 
 	"github.com/spf13/pflag"
@@ -19,6 +22,7 @@ type TableFlags struct {
 	Header, CSV, DecimalComma bool
 	HeaderPrefix              string
 	Missing                   []string
+	tests                     []string // of --where
 
 	flags *pflag.FlagSet
 }
@@ -56,6 +60,46 @@ func (t *TableFlags) AddMissingFlag(f *pflag.FlagSet, usage string) {
 	}}, "na", usage)
 }
 
+// AddWhereFlag adds --where.
+func (t *TableFlags) AddWhereFlag(f *pflag.FlagSet) {
+	f.Var(&Value{Parse: func(text string) error {
+		t.tests = append(t.tests, text)
+		return nil
+	}}, "where", "keep only the rows that pass `TEST`, such as status=paid, 'amount>=100' or 'url~^https'; may be repeated")
+}
+
+// HasWhere reports whether --where was given.
+func (t *TableFlags) HasWhere() bool { return t.tests != nil }
+
+// Where returns the tests of --where, which may be none. Their columns must be among the [TableFlags.Options].
+func (t *TableFlags) Where() (*table.Where, error) {
+	where := new(table.Where)
+	for _, test := range t.tests {
+		if err := where.Add(test, t.Header); err != nil {
+			return nil, message.Usagef("--where %q: %w", test, err)
+		}
+	}
+	return where, nil
+}
+
+// Filtered returns an input of a table's rows that pass the tests, if there are any.
+func Filtered(t *table.Table, where *table.Where) engine.Input {
+	if len(where.Columns.Keys) == 0 {
+		return engine.Input{Source: t.Source}
+	}
+	return engine.Input{Source: t.Source, Filter: where.Transform, Columns: &where.Columns}
+}
+
+// Rows is Filtered for a job that must not take a table's blank lines for rows. In a table of
+// one column they are missing values.
+func Rows(t *table.Table, where *table.Where) engine.Input {
+	in := Filtered(t, where)
+	if t.Dialect.IsTable && len(t.Names) != 1 {
+		in.Filter = where.Transform
+	}
+	return in
+}
+
 // Choice returns what the user has said of a switch, if anything.
 func Choice(flags *pflag.FlagSet, name string) table.Choice {
 	switch isSet, _ := flags.GetBool(name); {
@@ -90,6 +134,8 @@ func OpenTable(files []input.File, options table.Options) (*table.Table, error) 
 		return nil, message.Usagef("%w: say --csv or --csv=false", err)
 	} else if _, ok := errors.AsType[*table.OptionError](err); ok {
 		return nil, message.Usagef("%w", err)
+	} else if e, ok := errors.AsType[*table.ColumnError](err); ok && keys.LooksLikePart(e.Name) {
+		return nil, message.WithStatus(err, message.UsageStatus)
 	}
 	return t, err
 }

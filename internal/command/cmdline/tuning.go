@@ -3,10 +3,8 @@ package cmdline
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
-	"strconv"
-	"strings"
+	"runtime"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
@@ -71,52 +69,8 @@ func AddOutputCodecFlag(flags *pflag.FlagSet, c *codec.Codec) {
 	}}, "output-codec", "compress the output with `CODEC`: gzip or zstd")
 }
 
-// ParseSize reads a positive number of bytes. K, M, G and T are powers of 1024,
-// as KiB to TiB are; kB to TB are powers of 1000.
-func ParseSize(text string) (int64, error) {
-	if text != "" && strings.ContainsAny(text[len(text)-1:], "kKmMgGtT") {
-		text += "iB"
-	}
-	size, err := humanize.ParseBytes(text)
-	if err != nil || size == 0 || size > math.MaxInt64/4 || strings.Contains(text, ",") {
-		return 0, errors.New("want a size such as 500K, 100M or 2GiB")
-	}
-	return int64(size), nil
+// MemoryForTop returns the default memory of a job that wants only its first n records.
+func MemoryForTop(n int) int {
+	const forWorker, forRecord = 32 << 20, 1 << 10 // ample for a worker that drops nearly all that it reads
+	return min(engine.DefaultMemory(), forWorker*runtime.GOMAXPROCS(0)+min(n, 1<<40)*forRecord)
 }
-
-// ParseCount reads a whole number within limits.
-func ParseCount(text string, least, most int) (int, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < least || n > most {
-		if most == math.MaxInt {
-			return 0, fmt.Errorf("want a whole number, at least %d", least)
-		}
-		return 0, fmt.Errorf("want a whole number from %d to the limit of %d", least, most)
-	}
-	return n, nil
-}
-
-// A Value is a flag that is parsed by a function, and remembers what was typed.
-type Value struct {
-	Parse func(string) error
-	Typed []string
-}
-
-// CountValue returns a Value that stores a number within limits in n.
-func CountValue(n *int, least, most int) *Value {
-	return &Value{Parse: func(text string) (err error) {
-		*n, err = ParseCount(text, least, most)
-		return err
-	}}
-}
-
-// Set implements [pflag.Value].
-func (v *Value) Set(text string) error {
-	v.Typed = append(v.Typed, text)
-	return v.Parse(text)
-}
-
-func (v *Value) String() string { return strings.Join(v.Typed, " ") }
-
-// Type implements [pflag.Value].
-func (v *Value) Type() string { return "string" }

@@ -12,7 +12,6 @@ import (
 	"linemill/internal/command/cmdline"
 	"linemill/internal/observe"
 	"linemill/internal/observe/profile"
-	"linemill/sortx/keys"
 )
 
 const help = `Examples:
@@ -81,12 +80,10 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 		o.keepsLast = text == "last"
 		return nil
 	}}, "keep", "`WHICH` of equal records stays, in its own place: first (default) or last")
-	f.VarP(&cmdline.Value{Parse: func(text string) (err error) {
-		o.separator, err = keys.ParseSeparator(text)
-		return err
-	}}, "separator", "t", "fields end at the byte `C` (default tab)")
+	f.VarP(cmdline.SeparatorValue(&o.separator), "separator", "t", "fields end at the byte `C` (default tab)")
 	f.BoolVarP(&o.zero, "zero-terminated", "z", false, "lines end in NUL")
 	o.table.AddFlags(f, "each file starts with a header, which is printed once, on top", "read CSV, and compare its values (default for .csv files with --header or a key)")
+	o.table.AddWhereFlag(f)
 	o.table.AddMissingFlag(f, "a numeric key takes `TEXT` for a missing value, as it does an empty one; may be repeated")
 	o.output.AddFlags(f)
 	cmdline.AddWatchingFlags(f, &o.watching)

@@ -21,6 +21,10 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 	if err != nil {
 		return observe.Job{}, err
 	}
+	where, err := o.table.Where()
+	if err != nil {
+		return observe.Job{}, err
+	}
 	target, err := o.output.Target(stdout)
 	if err != nil {
 		return observe.Job{}, err
@@ -29,12 +33,12 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 	if err != nil {
 		return observe.Job{}, err
 	}
-	t, err := o.open(files, set)
+	t, err := o.open(files, set, where)
 	if err != nil {
 		return observe.Job{}, err
 	}
 
-	stage := engine.Stage{Inputs: []engine.Input{{Source: t.Source}}, Reducers: 1}
+	stage := engine.Stage{Inputs: []engine.Input{cmdline.Filtered(t, where)}, Reducers: 1}
 	reducer := dedup.Reducer{KeepsLast: o.keepsLast, IgnoresCR: (t.Dialect.IsTable || len(o.keys) > 0) && !o.zero}
 	lens := show.Lens{Note: "Records are numbered as SPLIT:RECORD, and a hash table drops the repeats that it sees."}
 	if len(set.Keys) == 0 && set.Dialect.Syntax == table.CSV {
@@ -70,12 +74,12 @@ func (o *options) keySet() (*table.Columns, error) {
 	return set, nil
 }
 
-// open reads files as their users see them, if there is a key, a header or CSV. Else a line
+// open reads files as their users see them, if there is a key, a test, a header or CSV. Else a line
 // is its very bytes, as it is to awk.
-func (o *options) open(files []input.File, set *table.Columns) (*table.Table, error) {
-	options := o.table.Options(table.Dialect{Syntax: table.Separated, Separator: o.separator}, set)
+func (o *options) open(files []input.File, set *table.Columns, where *table.Where) (*table.Table, error) {
+	options := o.table.Options(table.Dialect{Syntax: table.Separated, Separator: o.separator}, set, &where.Columns)
 	options.Zero, options.PrintsHeader, options.ParsesJSON = o.zero, true, true
-	if len(o.keys) > 0 {
+	if options.Use == table.ByFields {
 		options.TrustsNames, options.Returns = true, table.KeepReturns
 	}
 	return cmdline.OpenTable(files, options)

@@ -5,6 +5,7 @@ package joincmd
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -62,11 +63,17 @@ func (o *options) parseColumns() (all [2]columns, err error) {
 		if !given.isGiven {
 			given.text = "1"
 		}
+		if o.comparesRows() {
+			continue
+		}
 		if all[side].keys, err = ops.ParseColumns(given.text, o.table.Header); err != nil {
 			return all, message.Usagef("the key of input %d: %w", side+1, err)
 		}
 	}
 	left, right := &all[join.Left], &all[join.Right]
+	if o.comparesRows() {
+		return all, nil
+	}
 	if len(left.keys) != len(right.keys) {
 		return all, message.Usagef("the keys must have equally many columns, but that of input 1 has %d, and that of input 2 has %d", len(left.keys), len(right.keys))
 	}
@@ -98,8 +105,16 @@ func (o *options) parseListed(text string, isJSON bool) (keys.Key, error) {
 	case path == ".":
 		return keys.Key{}, nil
 	}
-	return keys.Key{Column: path}, nil
+	if text == keys.FileColumn {
+		path = text
+	}
+	return keys.ParseColumn(path, false)
 }
 
 // hasNames reports whether some column goes by a name or a path.
 func (c *columns) hasNames() bool { return table.Names(c.keys) != nil || table.Names(c.listed) != nil }
+
+// hasDerived reports whether some column is a part of one, or the input's path.
+func (c *columns) hasDerived() bool {
+	return slices.ContainsFunc(slices.Concat(c.keys, c.listed), func(k keys.Key) bool { return k.IsDerived() })
+}

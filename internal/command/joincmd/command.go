@@ -24,6 +24,7 @@ const help = `Examples:
   linemill join -t '\t' orders.tsv customers.tsv
   linemill join --header -j customer -a 1 orders.csv.gz customers.csv
   linemill join --csv -1 2,3 -2 1,2 sales prices
+  linemill join --anti -1 .id -2 1 corpus.jsonl.gz blocked.txt
   linemill join -1 .user.id -2 .id -o 0,1.amount,2.name events.jsonl users.jsonl
 
 Join writes a line for each pair of rows with equal keys, in the order of the keys.
@@ -31,7 +32,8 @@ The inputs need no sorting: the output is that of 'LC_ALL=C join' on inputs that
 sorted stably. Each input is a file, compressed or not, a directory, or - for
 standard input.
 
-A COLUMN is a number from 1, a name (with --header), or a JSON path such as .user.id.
+A COLUMN is a number from 1, a name (with --header), a JSON path such as .user.id,
+a part of one such as date[:7], or @file.
 Fields end at blanks, unless -t, --csv or a name says otherwise. Empty keys pair.
 A LIST holds 0 for the key, 1.COLUMN and 2.COLUMN. For JSON it holds 1.PATH, and 1.
 is the whole record. With -o auto, each row of an input has as many fields as its first.`
@@ -56,18 +58,26 @@ func (o *options) run(ctx context.Context, args []string, stdout, stderr io.Writ
 	if err != nil {
 		return err
 	}
+	about := profile.About{Command: "join", Inputs: inputs, Mapper: "tag each row", Reducer: "pair the rows"}
+	if o.filters() {
+		about.Mapper, about.Reducer = "find each row's key", "look for a partner"
+	}
+	defer o.closeCopies()
 	_, err = observe.Run(ctx, observe.Request{
 		Options: o.watching, Stderr: stderr,
-		About: profile.About{Command: "join", Inputs: inputs, Mapper: "tag each row", Reducer: "pair the rows"},
-		Build: func(string) (observe.Job, error) { return o.job(inputs, stdout, stderr) },
+		About: about,
+		Build: func(string) (observe.Job, error) { return o.job(ctx, inputs, stdout, stderr) },
 	})
 	return err
 }
 
-func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, error) {
+func (o *options) job(ctx context.Context, inputs []string, stdout, stderr io.Writer) (observe.Job, error) {
 	sides, err := o.openSides(inputs, stdout, stderr)
 	if err != nil {
 		return observe.Job{}, err
+	}
+	if o.filters() {
+		return o.semiJob(ctx, sides, stdout)
 	}
 	j := o.join(sides)
 	job := engine.Job{

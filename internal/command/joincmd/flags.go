@@ -2,6 +2,7 @@ package joincmd
 
 import (
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -21,6 +22,7 @@ type options struct {
 	keepsUnpaired [2]bool
 	dropsPairs    bool
 	ignoreCase    bool
+	semi, anti    bool
 
 	separator setting
 	zero      bool
@@ -31,6 +33,7 @@ type options struct {
 	filler setting
 	codec  codec.Codec
 
+	copies   []*os.File // of streams
 	watching observe.Options
 	tuning   engine.Tuning
 }
@@ -64,6 +67,8 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 		o.dropsPairs = true
 		return o.keepUnpaired(text)
 	})
+	f.BoolVar(&o.semi, "semi", false, "write the first input's rows that have a partner, as they are and in their order")
+	f.BoolVar(&o.anti, "anti", false, "likewise, those that have none; with either, -j 0 compares whole rows")
 	value("columns", "o", "write the columns of `LIST`, or auto; may be repeated", o.addToList)
 	value("empty", "e", "write `TEXT` for an empty or missing field", o.filler.set)
 
@@ -130,6 +135,10 @@ func (o *options) takeInputs(args []string) ([]string, error) {
 		return nil, message.WithHint(message.Usagef("join takes two inputs, not %d", len(args)), "write - for standard input")
 	case args[join.Left] == input.Stdin && args[join.Right] == input.Stdin:
 		return nil, message.Usagef("only one input can be standard input")
+	case o.semi && o.anti:
+		return nil, message.Usagef("--semi and --anti cannot be used together; drop one of them")
+	case o.filters() && (o.keepsUnpaired != [2]bool{} || o.list != nil || o.auto || o.filler.isGiven):
+		return nil, message.Usagef("--semi and --anti write rows as they are, so -a, -v, -o and -e do not go with them")
 	case o.table.CSV && o.zero:
 		return nil, message.Usagef("--csv and -z are incompatible")
 	case o.table.CSV && o.joinsWholeLines():

@@ -62,7 +62,7 @@ func ourJoin(args, paths []string, tiny *rand.Rand) (string, error) {
 		o.tuning.Memory = 256 << tiny.IntN(7)
 	}
 	var stdout strings.Builder
-	job, err := o.job(paths, &stdout, io.Discard)
+	job, err := o.job(context.Background(), paths, &stdout, io.Discard)
 	if err != nil {
 		return "", err
 	}

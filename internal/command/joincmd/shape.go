@@ -30,7 +30,7 @@ func (o *options) listedColumns(sides [2]*side) (columns []join.Column) {
 	for _, item := range o.list {
 		column := join.Column{Field: join.Key}
 		if !item.isKey {
-			column = join.Column{Side: item.side, Field: sides[item.side].listed[taken[item.side]].Start.Field - 1}
+			column = join.Column{Side: item.side, Field: sides[item.side].Field(sides[item.side].listed[taken[item.side]])}
 			taken[item.side]++
 		}
 		columns = append(columns, column)

@@ -19,7 +19,8 @@ import (
 type side struct {
 	join.Side
 	columns
-	table *table.Table
+	table  *table.Table
+	copies input.Remote // of streams that must be read twice
 }
 
 func (s *side) hasHeader() bool { return s.table.Header != nil }
@@ -30,7 +31,7 @@ func (o *options) openSides(inputs []string, stdout, stderr io.Writer) (sides [2
 		return sides, err
 	}
 	// GNU join takes none of these, so they leave us free to read files as people save them.
-	isTable := o.table.CSV || all[join.Left].hasNames() || all[join.Right].hasNames()
+	isTable := o.table.CSV || o.filters() && o.table.Header || slices.ContainsFunc(all[:], func(c columns) bool { return c.hasNames() || c.hasDerived() })
 	if all[join.Left].isJSON && all[join.Right].isJSON && (o.table.CSV || o.separator.isGiven) {
 		return sides, message.Usagef("a path such as .name reads JSON Lines, which has no separator and is no CSV")
 	}
@@ -46,11 +47,14 @@ func (o *options) openSides(inputs []string, stdout, stderr io.Writer) (sides [2
 	for _, i := range order {
 		s := &side{Side: join.Side{KeepsUnpaired: o.keepsUnpaired[i]}, columns: all[i]}
 		files, err := cmdline.ListInputs(inputs[i:i+1], "", stdout, stderr)
+		if err == nil && i == join.Right && o.filters() {
+			s.copies, err = o.copyStreams(files)
+		}
 		switch {
 		case err != nil:
 		case s.isJSON:
 			err = o.openJSON(s, files)
-		case s.hasNames():
+		case s.hasNames(), o.filters() && o.table.Header:
 			err = o.openText(s, files, given)
 			if s.Dialect.Syntax != table.Aligned && len(s.Header) > 1 {
 				usual = s.Dialect
@@ -62,7 +66,7 @@ func (o *options) openSides(inputs []string, stdout, stderr io.Writer) (sides [2
 			return sides, err
 		}
 		for _, key := range s.keys {
-			s.Keys = append(s.Keys, key.Start.Field-1)
+			s.Keys = append(s.Keys, s.Field(key))
 		}
 		o.warnOfTable(s, stderr)
 		sides[i] = s
@@ -79,14 +83,14 @@ func (o *options) givenFields() table.Dialect {
 }
 
 func (o *options) openJSON(s *side, files []input.File) error {
-	whole := func(k keys.Key) bool { return k.Column == "" }
+	whole := func(k keys.Key) bool { return k.Column == "" && !k.IsFile }
 	paths := slices.Concat(s.keys, slices.DeleteFunc(slices.Clone(s.listed), whole))
 	s.Required = &table.Columns{Keys: paths}
 	if err := s.open(files, table.Options{Use: table.ByFields, Columns: []*table.Columns{s.Required}, ParsesJSON: true, Zero: o.zero}); err != nil {
 		return err
 	}
 	for _, path := range paths {
-		if path.Start.Field > len(s.Header) {
+		if path.Start.Field > len(s.Header) && !path.IsFile {
 			s.Header = append(s.Header, path.Column)
 		}
 	}
@@ -95,7 +99,7 @@ func (o *options) openJSON(s *side, files []input.File) error {
 		for i, column := range list {
 			list[i] = keys.Field(len(s.Header))
 			if !whole(column) {
-				list[i] = paths[slices.IndexFunc(paths, func(k keys.Key) bool { return k.Column == column.Column })]
+				list[i] = paths[slices.IndexFunc(paths, func(k keys.Key) bool { return k.Name() == column.Name() })]
 			}
 		}
 	}
@@ -103,6 +107,7 @@ func (o *options) openJSON(s *side, files []input.File) error {
 }
 
 func (s *side) open(files []input.File, options table.Options) (err error) {
+	options.Remote = s.copies
 	if s.table, err = cmdline.OpenTable(files, options); err == nil {
 		s.Source, s.Dialect = s.table.Source, s.table.Dialect
 	}
@@ -112,10 +117,13 @@ func (s *side) open(files []input.File, options table.Options) (err error) {
 func (o *options) openText(s *side, files []input.File, plain table.Dialect) error {
 	options := o.table.Options(plain, &table.Columns{Keys: s.keys}, &table.Columns{Keys: s.listed})
 	options.Zero, options.PrintsHeader, options.ReadsAllColumns, options.HeaderIsGNUs = o.zero, true, true, !plain.IsTable
+	if o.filters() { // no flag of GNU join, so files are read as people save them
+		options.TrustsNames, options.Returns = true, table.KeepReturns
+	}
 	if s.IsWholeLine = o.joinsWholeLines(); s.IsWholeLine {
 		options.CSV = table.No
 	}
-	if !plain.IsTable { // GNU join takes a field that no line has for empty
+	if !plain.IsTable && !o.filters() { // GNU join takes a field that no line has for empty
 		options.Columns = nil
 	}
 	if err := s.open(files, options); err != nil {
@@ -152,7 +160,7 @@ func (s *side) headerNames() []string {
 // hardly what the user wants.
 func (o *options) warnOfTable(s *side, stderr io.Writer) {
 	switch files := s.Source.Files; {
-	case s.Dialect.IsTable:
+	case s.Dialect.IsTable, o.filters():
 	case !o.separator.isGiven && isNamed(files, input.CSV):
 		message.Say(stderr, "warning", "%s: its fields end at blanks, as in GNU join; to read CSV, add --csv", files[0].Name())
 	case !o.separator.isGiven && isNamed(files, input.TSV):

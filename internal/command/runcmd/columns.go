@@ -3,8 +3,11 @@ package runcmd
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"strings"
+
+	"linemill/internal/command/cmdline"
 
 	"linemill/engine/ops"
 	"linemill/engine/ops/aggregate"
@@ -15,14 +18,16 @@ import (
 
 // This file finds the columns that a job's flags name.
 
-const fieldsPrefix = "@fields="
+const fieldsPrefix, topPrefix = "@fields=", "@top="
 
-// columns are all that the flags say about fields. picked are the input's. The others
+// columns are all that the flags say about fields. where and picked are the input's. The others
 // are those of the mapper's output, which is the input if there is no mapper.
 type columns struct {
+	where  *table.Where
 	picked *table.Columns // by @fields; nil for any other mapper
 	// all are the keys and then the results' columns, of which keys are a part.
 	all, keys *table.Columns
+	top       int                // of @top=N, or 0
 	results   []aggregate.Result // nil unless the reducer is an aggregate
 	names     []string           // of the mapper's columns; nil if they have none, or a command has yet to write them
 }
@@ -32,6 +37,9 @@ func (o *options) takesNames() bool { return o.table.Header || o.mapWritesHeader
 
 func (o *options) parseColumns() (c *columns, err error) {
 	c = &columns{all: &table.Columns{Missing: o.table.Missing}}
+	if c.where, err = o.table.Where(); err != nil {
+		return nil, err
+	}
 	if list, ok := strings.CutPrefix(o.mapper, fieldsPrefix); ok {
 		c.picked = new(table.Columns)
 		if c.picked.Keys, err = ops.ParseColumns(list, o.table.Header); err != nil {
@@ -49,10 +57,14 @@ func (o *options) parseColumns() (c *columns, err error) {
 		}
 		c.all.Keys = append(c.all.Keys, key)
 	}
-	if isBuiltin(o.reducer) && o.reducer != "@first" {
+	if count, isTop := strings.CutPrefix(o.reducer, topPrefix); isTop || o.reducer == "@top" {
+		if c.top, err = cmdline.ParseCount(count, 1, math.MaxInt); err != nil {
+			return nil, message.Usagef("--reduce %s: want a number of rows from 1, and no other function, as in -k day -k views:nr -r @top=3", o.reducer)
+		}
+	} else if isBuiltin(o.reducer) && o.reducer != "@first" {
 		c.results, err = aggregate.ParseResults(o.reducer, o.takesNames())
 		if errors.Is(err, aggregate.ErrUnknownFunction) {
-			return nil, message.Usagef("--reduce has no built-in %s: choose from @first, %s", o.reducer, aggregate.FunctionNames)
+			return nil, message.Usagef("--reduce has no built-in %s: choose from @first, @top=N, %s", o.reducer, aggregate.FunctionNames)
 		} else if err != nil {
 			return nil, message.Usagef("--reduce %s: %w", o.reducer, err)
 		}
@@ -108,8 +120,8 @@ func (c *columns) checkKeysEnd() error {
 func (c *columns) resolvePicked(t *table.Table) error {
 	for _, column := range c.picked.Keys {
 		switch field := column.Start.Field; {
-		case t.Dialect.Syntax == table.JSON:
-			c.names = append(c.names, column.Column)
+		case t.Dialect.Syntax == table.JSON, column.IsDerived() && (t.Names != nil || t.IsEmpty):
+			c.names = append(c.names, column.Name())
 		case field <= len(t.Names):
 			c.names = append(c.names, t.Names[field-1])
 		case t.Names != nil || t.IsEmpty:

@@ -22,8 +22,9 @@ const help = `Examples:
   linemill run --map @words --reduce @count book.txt
   linemill run --map 'grep ERROR' 'logs/**/*.gz'
   linemill run --header -k region -r '@count,@sum=qty,@p95=price' sales.csv
+  linemill run --header --where status=paid -k 'date[:7]' -r @sum=amount sales/
   linemill run -k .event -r @sum=.amount events.jsonl.gz
-  linemill run -k1,1 -k2,2nr --reduce @first --reducers 4 --output best scores.tsv
+  linemill run -k1,1 -k2,2nr --reduce @top=3 --reducers 4 --output best scores.tsv
 
 Run gives what 'MAP | sort | REDUCE' gives, on every core, over input of any size.
 
@@ -46,10 +47,13 @@ and the others order each group; under an aggregate, all of them group.
 outputs in order. Use it if the reducer treats each key by itself; --check tells.
 
 Built-in mappers:   @words, @fields=3,1
-Built-in reducers:  @first, or a list of @count, @sum=C, @min=C, @max=C, @mean=C,
-                    @median=C, @pNN=C and @distinct=C. A column C is a number, a
-                    name under --header, or a JSON path such as .user.name.
-                    Under --header, an aggregate that names a column writes a header row.
+Built-in reducers:  @first, @top=N, or a list of @count, @sum=C, @min=C, @max=C,
+                    @mean=C, @stddev=C, @median=C, @pNN=C, @distinct=C, and for
+                    text @least=C and @greatest=C.
+
+A column C is a number, a name under --header, a JSON path such as .user.name,
+a part of one such as date[:7], or @file for the input's path. Under --header, an
+aggregate that names a column writes a header row.
 
 The exit status is 0 only if the whole output is right; 2 for a usage error.`
 
@@ -121,7 +125,7 @@ func Command() *cobra.Command {
 // check refuses flags that make no sense together, before any file is touched.
 func (o *options) check() error {
 	sorts := o.combiner != "" || o.reducer != "" || len(o.keys) > 0
-	if !o.flags.Changed("reducers") && (sorts || o.mapper == "") {
+	if !o.flags.Changed("reducers") && (sorts || o.mapper == "" && !o.table.HasWhere()) {
 		o.reducers = 1
 	}
 	switch {
@@ -149,6 +153,8 @@ func (o *options) check() error {
 		return message.Usagef("--find-bad-line and --skip-bad-lines take --split-by %d for the length of a record, so not with --header", o.splitBy.Lines)
 	case o.faults.SeeksBadRecords() && (o.splitBy.Place == table.BetweenParagraphs || o.splitBy.Place == table.BeforeMatch):
 		return message.Usagef("--find-bad-line and --skip-bad-lines take out single lines, which would break the records of that --split-by")
+	case o.table.HasWhere() && (o.splitBy.Place == table.BetweenParagraphs || o.splitBy.Place == table.BeforeMatch || o.splitBy.Lines > 1):
+		return message.Usagef("--where takes out single lines, which would break the records of that --split-by")
 	case o.rejects != "" && o.faults.SkipBadRecords == 0:
 		return message.Usagef("--rejects needs --skip-bad-lines")
 	case o.separator == '\n':

@@ -13,10 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"linemill/engine"
-	"linemill/engine/output"
 	"linemill/engine/table"
 	"linemill/internal/command/cmdline"
-	"linemill/sortx/keys"
 )
 
 // headings name the groups of flags, by the first of each.
@@ -63,13 +61,10 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 		f.VarP(once(&o.combiner), "combine", "c", "a `COMMAND` that shrinks each map task's sorted output")
 		f.VarP(once(&o.reducer), "reduce", "r", "the reducer: a shell `COMMAND` or a built-in")
 		f.VarP(&cmdline.Value{Parse: o.setReducers}, "reducers", "n",
-			"run `N` reducers, or auto; 0 does not sort (default 1, or 0 with --map alone)")
+			"run `N` reducers, or auto; 0 does not sort (default 1, or 0 with just --map or --where)")
 		f.Var(once(&o.partitioner), "partitioner", "@hash (default), @range, or a `COMMAND` that is given N as an argument and prints each line's partition")
 
-		f.VarP(&cmdline.Value{Parse: func(text string) (err error) {
-			o.separator, err = keys.ParseSeparator(text)
-			return err
-		}}, "separator", "t", "fields end at the byte `C` (default tab)")
+		f.VarP(cmdline.SeparatorValue(&o.separator), "separator", "t", "fields end at the byte `C` (default tab)")
 		f.VarP(&cmdline.Value{Parse: func(text string) error {
 			o.keys = append(o.keys, text)
 			return nil
@@ -79,6 +74,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 		f.BoolVarP(&o.stable, "stable", "s", false, "keep equal keys in input order, not in the order of their lines")
 
 		o.table.AddFlags(f, "each file starts with a header, which every mapper command is given", "read CSV, or the mapper's output as CSV (default for .csv files, and by the header)")
+		o.table.AddWhereFlag(f)
 		f.BoolVar(&o.mapWritesHeader, "map-writes-header", false, "the mapper starts its output with a header, which comes out once, on top")
 		f.BoolVar(&o.raw, "raw", false, "leave CRLF, byte order marks and UTF-16 as they are")
 		f.Var(&cmdline.Value{Parse: func(text string) (err error) {
@@ -100,10 +96,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 
 	declare(harmless|forClient|notReplayed, func() {
 		f.VarP(once(&o.output), "output", "o", "write part files and _SUCCESS to `DIR`, not to standard output")
-		f.Var(&cmdline.Value{Parse: func(text string) error {
-			o.suffix = text
-			return output.CheckSuffix(text)
-		}}, "suffix", "end each part's name in `.EXT`, as in part-00000.jsonl")
+		f.Var(cmdline.SuffixValue(&o.suffix), "suffix", "end each part's name in `.EXT`, as in part-00000.jsonl")
 	})
 	declare(harmless|notReplayed, func() {
 		f.BoolVar(&o.overwrite, "overwrite", false, "replace an earlier job's output, once the new one is whole")

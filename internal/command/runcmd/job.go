@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,9 +41,11 @@ func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
 	case o.dryRun:
 		return o.printPlan(ctx, stdout, stderr)
 	case o.watching.Check && (len(o.inputs) == 0 || slices.Contains(o.inputs, input.Stdin)):
-		if err := check.KeepStdin(o.tuning.Disk); err != nil {
+		saved, _, err := cmdline.SaveStream(input.Stdin, o.tuning.Disk)
+		if err != nil {
 			return err
 		}
+		os.Stdin = saved
 	}
 	_, err := observe.Run(ctx, observe.Request{
 		Options: o.watching, Stderr: stderr, About: o.about(),
@@ -95,13 +98,13 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 	if err != nil {
 		return observe.Job{}, err
 	}
-	stage, lens := o.stage(c, t.Source, mapped)
+	stage, lens := o.stage(c, t, mapped)
 	job := engine.Job{Stages: []engine.Stage{stage}, Format: c.keys.Format(), Tuning: o.tuning, FailurePolicy: o.faults}
 	job.MapAttempts, job.ReduceAttempts = o.attempts, o.attempts
 	if mapped != nil && (c.results != nil || o.named) {
 		job.HeaderFor = func(names []string) []byte { return o.header(c, names) }
-	} else if o.table.Header {
-		job.Header = o.header(c, c.names)
+	} else {
+		job.Header = o.ownHeader(c, t)
 	}
 	job.Setup, job.Observe = o.environment, o.observer(stderr, stage.MapCommand())
 	var dir *output.Dir
@@ -120,7 +123,7 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 }
 
 func (o *options) directory(files []input.File, c *columns) *output.Dir {
-	dir := &output.Dir{Path: o.output, Codec: o.codec, Suffix: o.suffix, Overwrite: o.overwrite, IsInput: isOneOf(files)}
+	dir := &output.Dir{Path: o.output, Codec: o.codec, Suffix: o.suffix, Overwrite: o.overwrite, IsInput: cmdline.IsOneOf(files)}
 	if o.named {
 		dir.Named = &output.Naming{Dialect: func() table.Dialect {
 			written := c.keys.Dialect.Written()
@@ -176,8 +179,8 @@ func (o *options) observer(stderr io.Writer, mapper *proc.Command) func(engine.E
 				mapped = mapped.Plus(e.Counts.Flow)
 			}
 		case engine.PhaseStarted:
-			if e.Phase == engine.Publishing && mapper != nil && mapped.MapInput > 0 && mapped.MapOutput == 0 && !mapper.IsFilter() {
-				message.Say(stderr, "note", "the mappers read %s and wrote none", show.Count(mapped.MapInput, "record"))
+			if e.Phase == engine.Publishing && mapper != nil && mapped.MapInput > mapped.Filtered && mapped.MapOutput == 0 && !mapper.IsFilter() {
+				message.Say(stderr, "note", "the mappers read %s and wrote none", show.Count(mapped.MapInput-mapped.Filtered, "record"))
 			}
 		}
 	}

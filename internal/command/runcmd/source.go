@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"io"
 
+	"linemill/sortx/keys"
+
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/table"
@@ -21,19 +23,26 @@ func (o *options) open(files []input.File, remote input.Remote, c *columns) (t *
 	ofOutput := o.table.Options(plain, c.all, c.keys)
 	ofOutput.MatchesNames = c.results != nil && !c.readsRest() && o.combiner == "" && !o.hasPartitionerCommand()
 	ofOutput.ParsesJSON = c.results != nil && o.combiner == "" && !o.hasPartitionerCommand()
-	ofInput := ofOutput
+	tested := &c.where.Columns
+	ofInput := o.table.Options(plain, c.all, c.keys, tested)
+	ofInput.MatchesNames, ofInput.ParsesJSON = ofOutput.MatchesNames, ofOutput.ParsesJSON
 	switch {
 	case c.picked != nil:
-		ofInput = o.table.Options(plain, c.picked)
+		ofInput = o.table.Options(plain, c.picked, tested)
 		ofInput.MatchesNames, ofInput.ParsesJSON = true, true
+	case o.hasMapCommand() && o.table.HasWhere(): // only a header keeps -t from describing the input too
+		ofInput = o.table.Options(plain, tested)
+		if ofInput.FeedsHeader, ofInput.ParsesJSON = true, true; o.table.Header || keys.IsPath(tested.Keys[0].Column) {
+			ofInput.Plain.Separator, ofInput.SeparatorIsGiven = '\t', false
+		}
 	case o.hasMapCommand(): // -t describes the mapper's output, not its input
 		ofInput = o.table.Options(table.Dialect{Syntax: table.Separated, Separator: '\t', ReadsExponents: true})
 		ofInput.Use, ofInput.SeparatorIsGiven, ofInput.NeedsWholeRecords = table.ByCommand, false, o.faults.SeeksBadRecords()
 		ofInput.LikelyNames = table.Names(c.all.Keys)
 	case o.mapper != "":
-		ofInput = o.table.Options(plain)
+		ofInput = o.table.Options(plain, tested)
 	}
-	ofInput.TrustsNames, ofInput.Returns, ofInput.Raw, ofInput.SplitBy, ofInput.Remote = o.readsFields(), table.DropReturns, o.raw, o.splitBy, remote
+	ofInput.TrustsNames, ofInput.Returns, ofInput.Raw, ofInput.SplitBy, ofInput.Remote = o.readsFields() || o.table.HasWhere(), table.DropReturns, o.raw, o.splitBy, remote
 	if ofInput.CSV == table.Unsaid && o.readsFields() && o.splitBy.Place == table.BetweenCSVRecords {
 		ofInput.CSV = table.Yes
 	}

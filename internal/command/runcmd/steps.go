@@ -3,11 +3,14 @@ package runcmd
 // This file makes a job's steps of the flags.
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"linemill/internal/command/cmdline"
+
 	"linemill/engine/command"
-	"linemill/engine/input"
 	"linemill/internal/observe/show"
 
 	"linemill/engine"
@@ -49,8 +52,12 @@ func (o *options) checkSteps() error {
 	switch {
 	case c.results == nil && o.total:
 		return message.Usagef("--total needs an aggregate as the reducer, such as -r @sum=2")
-	case c.results == nil && o.table.Missing != nil && !isBuiltin(o.combiner) && !slices.ContainsFunc(c.keys.Keys, func(k keys.Key) bool { return k.IsNumeric() }):
-		return message.Usagef("--na needs an aggregate as the reducer, such as -r @sum=2, or a numeric key")
+	case c.results == nil && o.table.Missing != nil && !o.table.HasWhere() && !isBuiltin(o.combiner) && !slices.ContainsFunc(c.keys.Keys, func(k keys.Key) bool { return k.IsNumeric() }):
+		return message.Usagef("--na needs an aggregate as the reducer, such as -r @sum=2, a numeric key, or --where")
+	case o.batchFiles && slices.ContainsFunc([]*table.Columns{c.all, &c.where.Columns, cmp.Or(c.picked, c.all)}, (*table.Columns).HasFile):
+		return message.Usagef("--batch-files gives one task many files, so it does not go with @file")
+	case isBuiltin(o.combiner) && c.keys.HasFile():
+		return message.Usagef("a built-in combiner cannot group by @file; drop it")
 	case o.combiner == "":
 	case isBuiltin(o.combiner) && isBuiltin(o.reducer) && o.combiner != o.reducer && !needsAllRecords(c.results):
 		return message.Usagef("the combiner %s would change what %s finds; use the same for both, or no combiner", o.combiner, o.reducer)
@@ -68,9 +75,15 @@ func needsAllRecords(results []aggregate.Result) bool {
 }
 
 // stage puts the job's steps together, and says how to show its records.
-func (o *options) stage(c *columns, source *input.Source, mapped *table.Output) (engine.Stage, show.Lens) {
+func (o *options) stage(c *columns, t *table.Table, mapped *table.Output) (engine.Stage, show.Lens) {
 	stage := engine.Stage{Reducers: o.reducers, SharesReducer: o.sharesReducer, FixedRanges: o.splitSize > 0}
-	in, lens := engine.Input{Source: source, Columns: c.picked}, show.Lens{Key: show.GroupKey(c.keys)}
+	in, lens := cmdline.Filtered(t, c.where), show.Lens{Key: show.GroupKey(c.keys)}
+	if c.top > 0 && o.mapper == "" {
+		in = cmdline.Rows(t, c.where)
+	}
+	if c.picked != nil {
+		in.Columns = &table.Columns{Keys: slices.Concat(c.picked.Keys, c.where.Columns.Keys), Dialect: t.Dialect}
+	}
 	if o.reducers > 0 {
 		o.addShuffle(&stage, c)
 	}
@@ -93,6 +106,9 @@ func (o *options) stage(c *columns, source *input.Source, mapped *table.Output) 
 			}
 		}
 		stage.Reducer, lens.Sorted, lens.Note = reducer, reducer.Describe, o.aggregateNote()
+	case c.top > 0:
+		stage.Reducer = ops.Top(c.top, c.keys, record.Lines.Terminator())
+		lens.Note = fmt.Sprintf("A record is dropped as soon as %d others of its key are known to come before it.", c.top)
 	case o.reducer == "@first":
 		stage.Reducer = ops.First(1, record.Lines.Terminator())
 	case o.reducer != "":
@@ -115,7 +131,7 @@ func (c *columns) fields() *ops.Fields {
 
 // addShuffle says how records get from the mapper to the reducer.
 func (o *options) addShuffle(stage *engine.Stage, c *columns) {
-	stage.Order, stage.Columns, stage.ByRanges = sortx.Order{NewKeyer: c.keys.NewKeyer}, c.all, o.partitioner == "@range"
+	stage.Order, stage.Columns, stage.ByRanges = c.keys.Order(sortx.ByRecord), c.all, o.partitioner == "@range"
 	if o.stable {
 		stage.Order.Ties = sortx.ByArrival
 	}
@@ -136,6 +152,24 @@ func (o *options) addShuffle(stage *engine.Stage, c *columns) {
 
 func (o *options) aggregate(c *columns, results []aggregate.Result) aggregate.Reducer {
 	return aggregate.Reducer{Keys: c.keys, Results: results, IsStable: o.stable, KeepsBlankRows: c.picked != nil}
+}
+
+// ownHeader returns the header of a job that has no map command, or nil. Rows that come out
+// as they went in keep theirs.
+func (o *options) ownHeader(c *columns, t *table.Table) []byte {
+	switch {
+	case !o.table.Header || o.named:
+		return nil
+	case o.mapper == "" && (c.top > 0 || o.reducers == 0 && o.table.HasWhere()):
+		return t.Header
+	case c.top > 0 && c.names != nil:
+		var names [][]byte
+		for _, name := range c.names {
+			names = append(names, []byte(name))
+		}
+		return append(t.Dialect.AppendRow(nil, names), '\n')
+	}
+	return o.header(c, c.names)
 }
 
 // header returns the row that names an aggregate's columns, given the names of those that

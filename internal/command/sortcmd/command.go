@@ -25,7 +25,7 @@ const help = `Examples:
   linemill sort big.txt > sorted.txt
   linemill sort -t, -k3,3nr -k1,1 -o data.txt data.txt
   linemill sort --count words.txt | linemill sort -nr --top 10
-  linemill sort -R --seed 7 --top 1000 big.txt > sample.txt
+  linemill sort --header --where status=paid -k 'date[:7]' -k amount:nr sales.csv
   linemill sort --csv --header -k amount:nr sales.csv.gz
 
 Sort gives the output and exit status of 'LC_ALL=C sort', sooner. Order is by
@@ -101,7 +101,14 @@ func (o *options) run(ctx context.Context, names []string, stdout, stderr io.Wri
 	if err != nil {
 		return err
 	}
+	if o.merge && set.HasFile() {
+		return errors.New("-m cannot merge by @file; drop -m")
+	}
 	if set.Seed, err = o.random.seedFor(set, o.global); err != nil {
+		return err
+	}
+	where, err := o.table.Where()
+	if err != nil {
 		return err
 	}
 	target, err := o.output.Target(stdout)
@@ -112,7 +119,7 @@ func (o *options) run(ctx context.Context, names []string, stdout, stderr io.Wri
 	if err != nil {
 		return err
 	}
-	t, err := o.open(files, set)
+	t, err := o.open(files, set, where)
 	if err != nil {
 		return err
 	}
@@ -125,14 +132,14 @@ func (o *options) run(ctx context.Context, names []string, stdout, stderr io.Wri
 	if o.check {
 		return o.checkOrder(ctx, t.Source, set, bytes.Count(t.Top, o.format.Terminator()), stderr)
 	}
-	_, err = run(ctx, o.job(t.Source, set, t.Top, target))
+	_, err = run(ctx, o.job(cmdline.Filtered(t, where), set, t.Top, target))
 	return err
 }
 
 func (o *options) checkFlags() error {
 	switch {
-	case o.check && (o.output.Path != "" || o.count || o.top >= 0):
-		return errors.New("-c and -C write nothing, so -o, --count and --top do not go with them")
+	case o.check && (o.output.Path != "" || o.count || o.top >= 0 || o.table.HasWhere()):
+		return errors.New("-c and -C write nothing, so -o, --count, --top and --where do not go with them")
 	case o.table.CSV && o.zero:
 		return errors.New("--csv and -z are incompatible")
 	}

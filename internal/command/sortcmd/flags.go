@@ -67,6 +67,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	f.BoolVar(&o.count, "count", false, "count equal lines, as 'sort | uniq -c' does")
 	f.Var(cmdline.CountValue(&o.top, 0, math.MaxInt), "top", "print only the first `N` lines, as 'sort | head -n N' does")
 	o.table.AddFlags(f, "each file starts with a header, which is printed once, on top", "read CSV, with quoted separators and line breaks")
+	o.table.AddWhereFlag(f)
 	o.table.AddMissingFlag(f, "a numeric key takes `TEXT` for a missing value, which sorts first; may be repeated")
 	f.BoolVar(&o.progress, "progress", false, "on a terminal, show a long sort's progress, and then a summary")
 

@@ -2,23 +2,19 @@ package sortcmd
 
 import (
 	"cmp"
-	"runtime"
+
+	"linemill/internal/command/cmdline"
 
 	"linemill/engine/ops"
 
 	"linemill/engine"
-	"linemill/engine/input"
 	"linemill/engine/output"
 	"linemill/engine/record"
 	"linemill/engine/table"
 )
 
-// topMemory is ample for a worker that drops nearly all it reads, and topRecord
-// for each line that is wanted.
-const topMemory, topRecord = 32 << 20, 1 << 10
-
-func (o *options) job(source *input.Source, set *table.Columns, header []byte, target output.Target) engine.Job {
-	stage := engine.Stage{Inputs: []engine.Input{{Source: source}}, Order: o.order(set), Reducers: 1, IsSorted: o.merge}
+func (o *options) job(in engine.Input, set *table.Columns, header []byte, target output.Target) engine.Job {
+	stage := engine.Stage{Inputs: []engine.Input{in}, Order: o.order(set), Reducers: 1, IsSorted: o.merge}
 	if set.Dialect.HasQuotes() || o.top >= 0 { // GNU sort takes a field that no line has for empty
 		stage.Columns = set
 	}
@@ -33,7 +29,7 @@ func (o *options) job(source *input.Source, set *table.Columns, header []byte, t
 			fold.Format = record.Prefixed{}
 		}
 		stage.Reducer = fold.Head(o.top)
-		tuning.Memory = cmp.Or(tuning.Memory, min(engine.DefaultMemory(), topMemory*runtime.GOMAXPROCS(0)+min(o.top, 1<<40)*topRecord))
+		tuning.Memory = cmp.Or(tuning.Memory, cmdline.MemoryForTop(o.top))
 	}
 	return engine.Job{Stages: []engine.Stage{stage}, Format: o.format, Header: header, Output: target, Tuning: tuning}
 }

@@ -53,7 +53,7 @@ func (o *options) order(set *table.Columns) sortx.Order {
 	case o.merge && (len(set.Keys) > 0 || ties != sortx.ByRecord):
 		return sortx.Order{Ties: sortx.ByArrival, NewKeyer: func() sortx.Keyer { return newWholeKeyer(set, ties) }}
 	case len(set.Keys) > 0:
-		return sortx.Order{Ties: ties, NewKeyer: set.NewKeyer}
+		return set.Order(ties)
 	case ties == sortx.ByRecordReversed:
 		return sortx.Order{NewKeyer: func() sortx.Keyer { return newWholeKeyer(set, ties) }}
 	}

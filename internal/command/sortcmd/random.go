@@ -8,7 +8,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"strconv"
 
 	"github.com/spf13/pflag"
 
@@ -24,14 +23,7 @@ type randomFlags struct {
 }
 
 func (r *randomFlags) addFlags(f *pflag.FlagSet) {
-	f.Var(&cmdline.Value{Parse: func(text string) error {
-		seed, err := strconv.ParseUint(text, 10, 64)
-		if err != nil {
-			return errors.New("want a whole number from 0 that fits in 64 bits")
-		}
-		r.seed = &seed
-		return nil
-	}}, "seed", "make the order of -R the same for every run with this `N`")
+	f.Var(cmdline.SeedValue(func(seed uint64) { r.seed = &seed }), "seed", "make the order of -R the same for every run with this `N`")
 	f.Var(&cmdline.Value{Parse: func(path string) error {
 		if r.source != nil && *r.source != path {
 			return errors.New("another random source is given too")

@@ -19,8 +19,8 @@ import (
 
 // open gives the keys their dialect and their places. Plain text is sorted by its very
 // bytes, as GNU sort does.
-func (o *options) open(files []input.File, set *table.Columns) (*table.Table, error) {
-	options := o.table.Options(o.fields, set)
+func (o *options) open(files []input.File, set *table.Columns, where *table.Where) (*table.Table, error) {
+	options := o.table.Options(o.fields, set, &where.Columns)
 	options.Zero, options.PrintsHeader = o.zero, true
 	return cmdline.OpenTable(files, options)
 }

@@ -62,7 +62,7 @@ type outcome struct {
 
 // Run runs the job with first, and its variations with again. It writes a line
 // for each to w, and nothing to the job's output. It returns an error if one of
-// them differs. If the job reads standard input, call [KeepStdin] before making it.
+// them differs. If the job reads standard input, that must be a file.
 func Run(ctx context.Context, job engine.Job, options Options, w io.Writer, first, again Runner) (err error) {
 	for _, f := range job.Files() {
 		if !f.Info.Mode().IsRegular() {

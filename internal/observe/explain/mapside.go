@@ -59,6 +59,9 @@ func (s *story) mapping() {
 	}
 	s.eachMap("map task", func(t *task) {
 		s.part("map task %d read %s and wrote %s%s", t.Number, show.Count(t.counts.MapInput, "record"), show.Count(t.counts.MapOutput, "record"), t.fate())
+		if dropped := t.counts.Filtered; dropped > 0 {
+			s.note("    (%s did not pass the filter)", show.Count(dropped, "record"))
+		}
 		if s.stage.Reducers == 0 {
 			s.list(t.written.all(), t.counts.Output)
 		}

@@ -1,4 +1,4 @@
-package runcmd
+package cmdline
 
 import (
 	"io/fs"
@@ -7,9 +7,9 @@ import (
 	"linemill/engine/input"
 )
 
-// isOneOf returns a test for whether a file is among files, under any name. Its
+// IsOneOf returns a test for whether a file is among files, under any name. Its
 // index is built only if there is old output to test.
-func isOneOf(files []input.File) func(fs.FileInfo) bool {
+func IsOneOf(files []input.File) func(fs.FileInfo) bool {
 	index := sync.OnceValue(func() map[input.FileID]bool {
 		ids := make(map[input.FileID]bool, len(files))
 		for _, file := range files {

@@ -1,0 +1,181 @@
+package table
+
+// This file keeps the rows that pass some tests.
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"linemill/engine/record"
+	"linemill/sortx"
+	"linemill/sortx/keys"
+)
+
+// TestSyntax shows how a test is written.
+const TestSyntax = "want a column, one of = != < <= > >= ~ !~, and a text, as in status=paid or 'amount>=100'"
+
+// A Where is some tests, all of which a row must pass. They are tried in order, and a row
+// that fails one is not shown to the next.
+type Where struct {
+	// Columns has a key for each test.
+	Columns Columns
+	tests   []test
+}
+
+type test struct {
+	// A row passes if its value is less than, equal to or greater than the text, as these allow.
+	// A search finds it equal or greater.
+	allows     [3]bool
+	isOrdering bool
+	text       []byte
+	pattern    *regexp.Regexp // or nil
+}
+
+var comparisons = map[string][3]bool{
+	"=": {1: true}, "!=": {0: true, 2: true}, "~": {1: true}, "!~": {2: true},
+	"<": {0: true}, "<=": {0: true, 1: true}, ">": {2: true}, ">=": {1: true, 2: true},
+}
+
+// The column may hold an operator only within the quotes of a JSON path.
+var testSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^((?:"[^"]*"|.)+?)(\s*)(==|=~|=<|=>|<>|!=|!~|<=|>=|=|<|>|~)(.*)$`)
+})
+
+// Add reads a test. If named is set, its column may go by name.
+func (w *Where) Add(spec string, named bool) (err error) {
+	m := testSyntax().FindStringSubmatch(spec)
+	if m == nil {
+		return errors.New(TestSyntax)
+	}
+	operator, text := m[3], m[4]
+	if m[2] != "" { // the operator stands between blanks
+		text = strings.TrimLeft(text, " ")
+	}
+	allows, isKnown := comparisons[operator]
+	t := test{allows: allows, isOrdering: strings.ContainsAny(operator, "<>"), text: []byte(text)}
+	isSearch := strings.HasSuffix(operator, "~")
+	switch {
+	case !isKnown || strings.ContainsAny(m[1][:1], "=!<>~"):
+		return errors.New(TestSyntax)
+	case text == "" && (t.isOrdering || isSearch):
+		return fmt.Errorf("%s needs a text; to test for a missing value, write %s= or %[2]s!=", operator, m[1])
+	case len(text) > 1 && !isSearch && text[0] == text[len(text)-1] && (text[0] == '"' || text[0] == '\''):
+		return fmt.Errorf("a text is written without quotes, as in %s%s%s; to find quotes, use ~", m[1], operator, text[1:len(text)-1])
+	case isSearch:
+		if t.pattern, err = regexp.Compile(text); err != nil {
+			return errors.New(strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		}
+	}
+	column, err := keys.ParseColumn(m[1], named)
+	w.Columns.Keys, w.tests = append(w.Columns.Keys, column), append(w.tests, t)
+	return err
+}
+
+// Transform is a [record.Transform], once the columns are resolved. It also drops a table's blank rows.
+func (w *Where) Transform(next record.Sink) record.Sink {
+	columns := w.Columns
+	dropsBlankRows := columns.Dialect.IsTable
+	columns.Dialect.IsTable = true // in any text, the CR of a CRLF is no part of a value
+	f := &filter{
+		Where: w, picker: NewPicker(&columns),
+		numbers: keys.Normaliser{Numbers: keys.Whole, DecimalComma: columns.Dialect.DecimalComma},
+	}
+	for _, t := range w.tests {
+		f.bounds = append(f.bounds, f.numberIn(t))
+	}
+	var kept sortx.Block
+	var sources []int // of each record that is kept: its index in the block that was given
+	return record.SinkFunc(func(b *sortx.Block) error {
+		var bad error
+		if sources, bad = f.passing(sources[:0], b, dropsBlankRows); len(sources) == len(b.Spans) {
+			kept := *b
+			kept.Separators = f.picker.Separators()
+			return next.Put(&kept)
+		}
+		kept = sortx.Block{Data: b.Data, Spans: kept.Spans[:0], Offset: b.Offset, Path: b.Path, Separators: f.picker.Separators()}
+		for _, i := range sources {
+			kept.Spans = append(kept.Spans, b.Spans[i])
+		}
+		return cmp.Or(record.Reindex(next.Put(&kept), sources), bad)
+	})
+}
+
+// A filter applies the tests, for one goroutine.
+type filter struct {
+	*Where
+	picker  *Picker
+	numbers keys.Normaliser
+	bounds  [][]byte // by test: the normalised number that it compares with, or nil
+	number  []byte
+}
+
+// numberIn takes a point for the decimals, and a comma too if the table has that.
+func (f *filter) numberIn(t test) []byte {
+	for _, numbers := range []keys.Normaliser{f.numbers, {Numbers: keys.Whole}} {
+		if number, err := numbers.Append(nil, keys.Numeric, t.text); err == nil && t.isOrdering {
+			return number
+		}
+	}
+	return nil
+}
+
+// passing appends the indexes of the records that pass, up to any that is bad.
+func (f *filter) passing(indexes []int, b *sortx.Block, dropsBlankRows bool) (_ []int, bad error) {
+	separator := f.Columns.Dialect.Separator
+	if len(f.tests) > 0 {
+		f.picker.Begin(b)
+	}
+	for from := 0; from < len(b.Spans) && bad == nil; {
+		rows, first := len(b.Spans), len(indexes)
+		if len(f.tests) > 0 {
+			if rows, bad = f.picker.Pick(b, from); bad != nil {
+				bad = &record.Error{Index: from + rows, Err: bad}
+			}
+		}
+		for i := from; i < from+rows; i++ {
+			if text := b.Record(i); !dropsBlankRows || len(text) > 0 && text[0] > ' ' && text[0] != separator || !IsBlank(text, separator) {
+				indexes = append(indexes, i)
+			}
+		}
+		for column := range f.tests {
+			passed, err := f.apply(column, b, from, indexes[first:])
+			indexes, bad = indexes[:first+passed], cmp.Or(err, bad)
+		}
+		from += rows
+	}
+	return indexes, bad
+}
+
+// apply moves the indexes that pass one test to the front, and returns how many.
+func (f *filter) apply(column int, b *sortx.Block, from int, indexes []int) (passed int, err error) {
+	t, bound, missing := &f.tests[column], f.bounds[column], f.Columns.Missing
+	for _, i := range indexes {
+		value := f.picker.Value(column, i-from)
+		if f.Columns.Dialect.Syntax == Blanks {
+			value = value[keys.PastBlanks(value, 0):]
+		}
+		order := 1
+		switch isMissing := (len(value) == 0 || value[0] <= ' ' || missing != nil) && keys.IsMissing(value, missing); {
+		case t.isOrdering && isMissing:
+			continue
+		case bound != nil:
+			if f.number, err = f.numbers.Append(f.number[:0], keys.Numeric, value); err != nil {
+				return passed, &record.Error{Index: i, Err: BlameColumn(&f.Columns.Keys[column], b.Record(i), err)}
+			}
+			order = bytes.Compare(f.number, bound)
+		case t.pattern == nil && len(t.text) > 0:
+			order = bytes.Compare(value, t.text)
+		case t.pattern == nil && isMissing, t.pattern != nil && t.pattern.Match(value):
+			order = 0
+		}
+		if indexes[passed] = i; t.allows[order+1] {
+			passed++
+		}
+	}
+	return passed, nil
+}
