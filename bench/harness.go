@@ -72,7 +72,7 @@ func NewHarness(options Options) (*Harness, error) {
 	gnuPrefix := strings.TrimSuffix(sort, "sort")
 	env := append(slices.DeleteFunc(os.Environ(), changesPython),
 		"LC_ALL=C", "TMPDIR="+dir.Path, "XDG_STATE_HOME="+dir.Path, "PARALLEL_HOME="+dir.Path, "TAB=\t", "CORES="+strconv.Itoa(machine.Cores),
-		"SORT="+sort, "JOIN="+gnuPrefix+"join", "UNIQ="+gnuPrefix+"uniq", "AWK="+machine.Awk, "ON_ONE_CORE="+onOneCore(),
+		"SORT="+sort, "JOIN="+gnuPrefix+"join", "UNIQ="+gnuPrefix+"uniq", "SHUF="+gnuPrefix+"shuf", "AWK="+machine.Awk, "ON_ONE_CORE="+onOneCore(),
 		// The python3 on PATH may be a version manager's script, which takes longer to start than Python.
 		"PYTHON="+firstLine("python3", "-c", "import sys; print(sys.executable)"))
 	return &Harness{Machine: machine, options: options, dir: dir, env: env, seed: maphash.MakeSeed()}, nil

@@ -3,7 +3,7 @@ package bench
 // A Workload is an input, a job for linemill, and the peers that do the same job.
 //
 // Its commands are for /bin/sh, and run in a directory that holds the input's
-// files. They see $LINEMILL, the binary under test; $SORT, $JOIN, $UNIQ, $AWK and $PYTHON;
+// files. They see $LINEMILL, the binary under test; $SORT, $JOIN, $UNIQ, $SHUF, $AWK and $PYTHON;
 // and $CORES, $ON_ONE_CORE, $TAB, and $BYTES, which is the size of the input.
 type Workload struct {
 	Name     string

@@ -2,6 +2,9 @@ package bench
 
 const byAmount = ample + ` -t "$TAB" -k2,2n`
 
+// sorted is the filter for a peer that writes the same lines in another order.
+const sorted = gnuSort + `-S 1G`
+
 func sortWorkloads() []Workload {
 	const inOrder = `SELECT line FROM t ORDER BY line`
 	linesTable := tableOf(wholeLines, column{"line", varchar})
@@ -17,6 +20,7 @@ func sortWorkloads() []Workload {
 		sorting("urls", 500, urls, ample+` in`, 7, linesTable.peers(inOrder, 0, "")...),
 		sorting("backwards", 500, urls, ample+` -r in`, 6),
 		merge,
+		comparing("shuffle", 400, urls, `"$LINEMILL" shuffle `+ample+` --seed 1 in`, shell("shuf", `"$SHUF" in`).normalised(sorted).atLeast(4)),
 		sorting("table", 500, payments, byAmount+` in`, 10, paymentsTable.peers(`SELECT * FROM t ORDER BY amount, id, city, note`, 0, "")...),
 		source,
 		comparing("count", 300, words, linemillSort+ample+` --count in`,

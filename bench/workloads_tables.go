@@ -48,6 +48,13 @@ func tableWorkloads() []Workload {
 	sortAndJoin := shell("sort + join", `rm -f left right; mkfifo left right; sorted() { `+gnuSort+ample+` -s -t "$TAB" -k1,1 "$1"; }
 		sorted in > left & sorted users > right & "$JOIN" -t "$TAB" left right && wait`)
 	sumByAwk := shell(Awk, `$AWK -F '\t' '{ sum[$3] += $2 } END { for (city in sum) printf "%s\t%.2f\n", city, sum[city] }' in | "$SORT"`)
+	// The peers need not keep the rows' order, which spares them a sort.
+	const listed = `SELECT * FROM t WHERE id IN (SELECT id FROM few)`
+	list := tableOf(tsv, column{"id", varchar})
+	semiJoin := comparing("semi", 500, purchases, `"$LINEMILL" join `+ample+` --semi -t "$TAB" in few`,
+		purchasesAsText.duckDB(`CREATE VIEW few AS FROM `+list.readByDuckDB("few")+`; `+listed).normalised(sorted).atLeast(4),
+		purchasesAsText.polars(`few = `+list.readByPolars("few")+`; `+listed).normalised(sorted))
+	semiJoin.prepare = `$AWK 'NR % 100 == 1 { print $1 }' users > few`
 
 	return []Workload{
 		byGroups("onekey", `-k1,1 -r @sum=7`, grouped("id1", "sum(v1)"), 4, ""),
@@ -60,6 +67,10 @@ func tableWorkloads() []Workload {
 		byGroups("distinct", `-k1,1 -r @distinct=3`, grouped("id1", "count(DISTINCT id3)"), 2.5, ""),
 		byGroups("sixkeys", `-k1,1 -k2,2 -k3,3 -k4,4n -k5,5n -k6,6n -r @sum=9,@count`,
 			grouped("id1, id2, id3, id4, id5, id6", "sum(v3), count(*)"), 2, roundedFrom(7)),
+		byGroups("where", `--where '9>=50' -k1,1 -r @sum=7`, `SELECT id1, sum(v1) FROM t WHERE v3 >= 50 GROUP BY id1 ORDER BY id1`, 3, ""),
+		byGroups("stddev", `-k4,4n -k5,5n -r @stddev=9`, grouped("id4, id5", "stddev(v3)"), 0, roundedFrom(3)),
+		byGroups("top-by-key", `-k3,3 -k9,9nr -r @top=2`,
+			`SELECT * FROM t QUALIFY row_number() OVER (PARTITION BY id3 ORDER BY -v3, id1, id2) <= 2 ORDER BY id3, v3 DESC, id1, id2`, 2, roundedFrom(9)),
 		comparing("top", 500, groups, linemillSort+ample+` --csv -k9,9nr --top 10 in`,
 			groupsTable.peers(`SELECT * FROM t ORDER BY v3 DESC, id1, id2, id3 LIMIT 10`, 4, roundedFrom(9))...),
 
@@ -76,6 +87,7 @@ func tableWorkloads() []Workload {
 			purchasesAsText.polars(`t = t.with_row_index('n'); users = `+usersTable.readByPolars("users")+`;
 				SELECT id, day, amount, city FROM t JOIN users USING (id) ORDER BY id, n`),
 			sortAndJoin.atLeast(4)),
+		semiJoin,
 		comparing("csvsum", 300, orders, linemillRun+`--csv -k2,2 -r @sum=4 in`,
 			ordersTable.peers(grouped("product", "sum(amount)"), 1.5, "")...),
 		comparing("doubles", 100, doubles, linemillRun+`-k1,1 -r @sum=2 in`,

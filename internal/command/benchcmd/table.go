@@ -76,7 +76,7 @@ func formatPeer(c bench.Comparison) string {
 		notes = append(notes, "(does a part of the job)")
 	}
 	if c.NormalisedBy != "" {
-		notes = append(notes, "(numbers normalised)")
+		notes = append(notes, "(outputs normalised)")
 	}
 	return fmt.Sprintf(peerColumns, c.Peer, seconds(c.Seconds), ratio(c.Ratio), ratio(c.UserRatio), strings.Join(notes, " "))
 }
