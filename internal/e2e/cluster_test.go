@@ -177,7 +177,7 @@ func TestClusterGivesTheLocalAnswer(t *testing.T) {
 		"headers differ":      {files: files{"a": "k\tn\n", "b": "n\tk\n1\tx\n"}, args: args("--header", "-k", "k"), failure: `differs from that of in/a`},
 		"unread input":        {files: files{"a": "x\n", "b": "y\n"}, args: args("-m", "echo 1", "-n1"), failure: "without reading any of its input"},
 		"a bad number":        {files: files{"a": "k\t1\nk\tx\n" + lines}, args: args("-r", "@sum"), taskSize: "1K", failure: "in/a:2: "},
-		"a failed stage":      {files: files{"a": "x\n"}, args: args("-r", "sh -c 'echo oh $((6 * 7)) >&2; exit 3' | cat"), failure: "its stderr ended:\n    oh 42"},
+		"a failed stage":      {files: files{"a": "x\n"}, args: args("-r", "sh -c 'echo oh $((6 * 7)) >&2; exit 3' | cat"), failure: "oh 42\n"},
 	} {
 		t.Run(name, job.checkOnBoth)
 	}

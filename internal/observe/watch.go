@@ -114,6 +114,7 @@ func (w *watch) run(ctx context.Context, job engine.Job, lens show.Lens) (*engin
 		job.Trace = max(job.Trace, 1)
 		w.recorder.SampleKeys(lens.Key)
 	}
+	job.Observe = delayMessages(job.Observe)
 	result, err := launch.Run(ctx, job)
 	return result, w.end(ctx, err)
 }
@@ -154,7 +155,9 @@ func (w *watch) addBar(job *engine.Job, speedups progress.Speedups) *progress.Ba
 	}
 	if onSkipped := job.OnSkipped; onSkipped != nil { // it prints a warning
 		job.OnSkipped = func(bad engine.Skipped) error {
-			bar.Stop()
+			if bad.Count > 0 {
+				bar.Stop()
+			}
 			return onSkipped(bad)
 		}
 	}

@@ -91,8 +91,17 @@ func Root() *cobra.Command {
 		hint := cmp.Or(insteadOfUnknownFlag(cmd, err), "see "+cmd.CommandPath()+" --help")
 		return message.WithHint(message.Usagef("%w", plainFlagError(err)), "%s", hint)
 	})
-	root.AddCommand(runcmd.Command(), sortcmd.Command(), joincmd.Command(), dedupcmd.Command(), shufflecmd.Command(), jobscmd.Command(), cachecmd.Command(), export.Command(), benchcmd.Command())
-	root.AddCommand(hadoopCommands()...)
+	addGroup := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	addGroup("Every day:", runcmd.Command(), sortcmd.Command(), joincmd.Command(), dedupcmd.Command(), shufflecmd.Command())
+	addGroup("Past jobs:", jobscmd.Command(), cachecmd.Command())
+	addGroup("In place of Hadoop:", hadoopCommands()...)
+	addGroup("Other tools:", export.Command(), benchcmd.Command())
 	root.AddCommand(runcmd.TaskCommand())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

@@ -22,12 +22,12 @@ func AddSortTuningFlags(f *pflag.FlagSet, t *engine.Tuning) {
 	value := func(name, letter, usage string, parse func(string) error) {
 		f.VarP(&Value{Parse: parse}, name, letter, usage)
 	}
-	value("buffer-size", "S", "as --memory, but a bare `SIZE` is in KiB, and % is a unit", func(text string) error { return setBufferSize(t, text) })
-	value("temporary-directory", "T", "as --temp-dir `DIR`", func(dir string) error {
+	value("buffer-size", "S", "keep linemill's memory within `SIZE`, such as 2G or 20%; a bare number is in KiB (default: a third of the machine's)", func(text string) error { return setBufferSize(t, text) })
+	value("temporary-directory", "T", "spill to `DIR` (default: $TMPDIR, else /var/tmp)", func(dir string) error {
 		t.Disk = spill.Dir(dir)
 		return nil
 	})
-	value("parallel", "", "as --workers `N`", func(text string) error {
+	value("parallel", "", "work on `N` cores (default: all)", func(text string) error {
 		n, err := ParseCount(text, 1, math.MaxInt)
 		t.Workers = min(n, 1024)
 		return err
@@ -38,6 +38,14 @@ func AddSortTuningFlags(f *pflag.FlagSet, t *engine.Tuning) {
 		return nil
 	})
 	f.Var(CountValue(new(int), 2, math.MaxInt), "batch-size", "accepted; the memory decides how many runs are merged at once, not `N`")
+	Hide(f, "workers", "memory", "temp-dir", "compress-program", "batch-size")
+}
+
+// Hide leaves flags out of the help: aliases, and those of GNU's that do nothing here.
+func Hide(f *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		f.Lookup(name).Hidden = true
+	}
 }
 
 var bufferSize = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+)([%bkKmMgGtTPE]?)$`) })

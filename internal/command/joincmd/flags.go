@@ -82,6 +82,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	cmdline.AddSortTuningFlags(f, &o.tuning)
 	f.Bool("check-order", false, "accepted; any order is right")
 	f.Bool("nocheck-order", false, "accepted, likewise")
+	cmdline.Hide(f, "check-order", "nocheck-order")
 	f.Bool("version", false, "print the version")
 }
 

@@ -35,7 +35,7 @@ func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
 	defer o.cache.close()
 	switch {
 	case o.replayed != nil && !o.cluster.isAsked():
-		return o.replay(ctx, stdout, stderr)
+		return withoutStderr(o.replay(ctx, stdout, stderr))
 	case o.cluster.isAsked():
 		return o.runOnCluster(ctx, stdout, stderr)
 	case o.dryRun:
@@ -57,7 +57,7 @@ func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
 	if _, lacksFlag := errors.AsType[*table.RecordEndsError](err); lacksFlag {
 		return message.WithStatus(err, message.UsageStatus)
 	}
-	return o.withReplay(err)
+	return o.withReplay(withoutStderr(err))
 }
 
 func (o *options) about() profile.About {
@@ -158,7 +158,7 @@ func (o *options) environment(task engine.Task) (engine.Environment, error) {
 	return engine.Environment{Env: append(env, "TMPDIR="+temp)}, err
 }
 
-// observer writes the tasks' messages, each line at once, and what else a user should know.
+// observer writes the tasks' messages, and what else a user should know.
 func (o *options) observer(stderr io.Writer, mapper *proc.Command) func(engine.Event) {
 	var line []byte
 	var mapped engine.Flow
@@ -184,4 +184,12 @@ func (o *options) observer(stderr io.Writer, mapper *proc.Command) func(engine.E
 			}
 		}
 	}
+}
+
+// withoutStderr keeps a failure's message from repeating what has been passed on.
+func withoutStderr(err error) error {
+	if failure, ok := errors.AsType[*proc.Failure](err); ok {
+		failure.Stderr = nil
+	}
+	return err
 }

@@ -74,6 +74,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	cmdline.AddSortTuningFlags(f, &o.tuning)
 	f.Bool("version", false, "print the version")
 	f.Bool("help", false, "help for sort") // so that -h stays GNU's
+	cmdline.Hide(f, "sort")
 	f.SetNormalizeFunc(expandAbbreviation)
 }
 
