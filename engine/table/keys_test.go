@@ -123,7 +123,7 @@ func TestNumbersInATable(t *testing.T) {
 // drawRows returns a set of keys for CSV, and some rows that have no quotes.
 func drawRows(t *rapid.T) (*Columns, *sortx.Block) {
 	set := &Columns{Dialect: Dialect{Syntax: CSV, Separator: ',', IsTable: true}}
-	for _, spec := range rapid.SliceOfN(rapid.StringMatching(`(1,1|2,2|3,3|2|1\.2,2)[nfd]?r?`), 1, 3).Draw(t, "keys") {
+	for _, spec := range rapid.SliceOfN(rapid.StringMatching(`(1,1|2,2|3,3|2|1\.2,2|2\[1:\]:)[nfd]?r?`), 1, 3).Draw(t, "keys") {
 		key, _ := keys.Parse(spec, false)
 		set.Keys = append(set.Keys, key)
 	}

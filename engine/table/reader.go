@@ -126,7 +126,7 @@ func (r *Reader) Sift(block *sortx.Block, ceiling []byte) *sortx.Block {
 			if k := &s.Keys[i]; i == 0 || k.IsNumeric() {
 				from, to, _ := s.Dialect.locate(k, record)
 				var err error
-				key, err = r.Append(key[:0], k.Flags, record[from:to])
+				key, err = r.Append(key[:0], k.Flags, s.derive(k, record[from:to]))
 				isAbove = err == nil && (i > 0 || key[0] > ceiling[0] || string(key) > string(ceiling))
 			}
 		}
@@ -134,7 +134,7 @@ func (r *Reader) Sift(block *sortx.Block, ceiling []byte) *sortx.Block {
 			kept = append(kept, span)
 		}
 	}
-	r.sifted = sortx.Block{Data: block.Data, Spans: kept, Offset: block.Offset}
+	r.sifted = sortx.Block{Data: block.Data, Spans: kept, Offset: block.Offset, Path: block.Path}
 	return &r.sifted
 }
 
