@@ -69,8 +69,18 @@ func (p *peeker) firstLine() ([]byte, error) {
 	}
 }
 
-// Take implements [Text]. A long header is held once, since its pages go as it is copied.
+// Take implements [Text].
 func (p *peeker) Take(dst []byte, n int) []byte {
+	dst = p.move(dst, n)
+	if p.region.Bytes != nil {
+		p.ahead = p.move(nil, len(p.ahead))
+		p.region.Free()
+	}
+	return dst
+}
+
+// move drops the region's pages as it copies them, so a long header or first row is held once.
+func (p *peeker) move(dst []byte, n int) []byte {
 	dst = append(make([]byte, 0, len(dst)+n+1), dst...) // slices.Grow would touch each page at once
 	for n > 0 {
 		step := min(n, longPeek)
@@ -78,10 +88,6 @@ func (p *peeker) Take(dst []byte, n int) []byte {
 		if p.skip(step); cap(p.ahead) < cap(p.region.Bytes) {
 			offheap.Evict(p.region.Bytes[:(cap(p.region.Bytes)-cap(p.ahead))&^(longPeek-1)])
 		}
-	}
-	if p.region.Bytes != nil {
-		p.ahead = bytes.Clone(p.ahead)
-		p.region.Free()
 	}
 	return dst
 }
