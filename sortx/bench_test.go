@@ -216,7 +216,7 @@ func BenchmarkTally(b *testing.B) {
 	tally := &Tally{Limit: 64 << 20, Trial: Trial{Patience: MaxTallied}}
 	defer tally.Free()
 	perRecord(b, func() int {
-		if err := tally.Add(words.Data, words.Spans, func(int, []uint32) error { return nil }); err != nil {
+		if err := tally.Add(words.Data, words.Spans, func(int, int, []uint32) error { return nil }); err != nil {
 			b.Fatal(err)
 		}
 		return len(words.Spans)

@@ -333,7 +333,7 @@ func TestTallyCountsWithinItsLimit(t *testing.T) {
 		})
 	}
 	block := blockOf(records)
-	err := tally.Add(block.Data, block.Spans, func(int, []uint32) error {
+	err := tally.Add(block.Data, block.Spans, func(int, int, []uint32) error {
 		if tally.Size() > limit+probeBatch*30 {
 			t.Fatalf("size %d", tally.Size())
 		}
@@ -362,7 +362,7 @@ func TestATallyRestsOnlyWhileFewRecordsRepeat(t *testing.T) {
 			}
 			if tally.Rests(len(block.Spans)) {
 				rested = true
-			} else if err := tally.Add(block.Data, block.Spans, func(int, []uint32) error { return nil }); err != nil {
+			} else if err := tally.Add(block.Data, block.Spans, func(int, int, []uint32) error { return nil }); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -85,9 +85,9 @@ func (t *Tally) Free() {
 }
 
 // Add counts records that lie in data. After each stretch of them it calls counted, which may
-// drain the tally. There, states[i] says where in [Tally.States] the state of record from+i
-// starts. A new record's state is zeros.
-func (t *Tally) Add(data []byte, records []Span, counted func(from int, states []uint32) error) error {
+// drain the tally. If records have a state, states[i] says where in [Tally.States] that of
+// record from+i starts. A new record's state is zeros.
+func (t *Tally) Add(data []byte, records []Span, counted func(from, to int, states []uint32) error) error {
 	if t.words == nil {
 		if err := t.open(); err != nil {
 			return err
@@ -106,7 +106,7 @@ func (t *Tally) Add(data []byte, records []Span, counted func(from int, states [
 			t.Patience = 0
 			err = t.Drain()
 		default:
-			err = counted(from, t.states[:min(taken, len(t.states))])
+			err = counted(from, from+taken, t.states[:min(taken, len(t.states))])
 		}
 		if err != nil {
 			return err

@@ -27,7 +27,7 @@ func suitsTally(block *sortx.Block) bool {
 }
 
 func (s *Sorter) putInTally(block *sortx.Block) error {
-	return s.tally.Add(block.Data, block.Spans, func(from int, states []uint32) error {
+	return s.tally.Add(block.Data, block.Spans, func(from, _ int, states []uint32) error {
 		words := s.tally.States()
 		for i, state := range states { // only pairs have one
 			pair := block.Pairs[from+i]

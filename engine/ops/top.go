@@ -61,7 +61,7 @@ func (s *sieve) Put(b *sortx.Block) error {
 	}
 	bad := s.findRanks(b)
 	s.kept = sortx.Block{Data: b.Data, Spans: s.kept.Spans[:0], Path: b.Path}
-	err := s.tally.Add(s.groups.Data, s.groups.Spans, func(from int, states []uint32) error {
+	err := s.tally.Add(s.groups.Data, s.groups.Spans, func(from, _ int, states []uint32) error {
 		words := s.tally.States()
 		for i, at := range states {
 			best, rank := words[at:][:s.tally.StateWords], ^s.ranks[from+i]

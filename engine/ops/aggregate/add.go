@@ -23,7 +23,7 @@ func (t *aggregator) addRows(picked *sortx.Block) error {
 		to := from
 		if usesTally {
 			to = t.nextUnusual(picked, data, identities, from)
-			if err := t.tally.Add(data, identities[from:to], func(at int, states []uint32) error { return t.addValues(from+at, states) }); err != nil {
+			if err := t.tally.Add(data, identities[from:to], func(first, end int, states []uint32) error { return t.addValues(from+first, from+end, states) }); err != nil {
 				return err
 			}
 		}
@@ -93,7 +93,7 @@ func (t *aggregator) identify(rows int) (data []byte, identities []sortx.Span) {
 }
 
 // addValues adds the values of some rows, whose states the table has just found.
-func (t *aggregator) addValues(from int, states []uint32) error {
+func (t *aggregator) addValues(from, to int, states []uint32) error {
 	words := t.tally.States()
 	if t.aggregate.keepsArrival() {
 		if err := t.sendSpellings(from, words, states); err != nil {
@@ -114,7 +114,7 @@ func (t *aggregator) addValues(from int, states []uint32) error {
 		} else if r.function.stateWords() > 0 {
 			err = t.addColumn(i, from, words, states)
 		}
-		for row := from; r.sendsValues && row < from+len(states) && err == nil; row++ {
+		for row := from; r.sendsValues && row < to && err == nil; row++ {
 			err = t.sendValue(i, row)
 		}
 		if err != nil {

@@ -77,8 +77,10 @@ func TestAggregatesAsWritten(t *testing.T) {
 		{"@distinct", "a b a 1 1.0 NA", "4"}, {"@distinct", "NA", "0"},
 	} {
 		text := "k\t" + strings.ReplaceAll(c.values, " ", "\nk\t") + "\n"
-		if got := aggregate(t, text, tabs, []keys.Key{keys.Field(1)}, c.function, engine.Tuning{}, 1<<20); got != "k\t"+c.want+"\n" {
-			t.Errorf("%s of %s is %q, want %s", c.function, c.values, got, c.want)
+		for _, function := range []string{c.function, c.function + "=2"} {
+			if got := aggregate(t, text, tabs, []keys.Key{keys.Field(1)}, function, engine.Tuning{}, 1<<20); got != "k\t"+c.want+"\n" {
+				t.Errorf("%s of %s is %q, want %s", function, c.values, got, c.want)
+			}
 		}
 	}
 }

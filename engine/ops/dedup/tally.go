@@ -16,7 +16,7 @@ func (t *aggregator) addToTally(records, keys *sortx.Block) (err error) {
 		}
 		t.rests = t.restMemory.Bytes[:0]
 	}
-	return t.tally.Add(keys.Data, keys.Spans, func(from int, states []uint32) error {
+	return t.tally.Add(keys.Data, keys.Spans, func(from, _ int, states []uint32) error {
 		words := t.tally.States()
 		for i, at := range states {
 			rank := t.rank(uint64(t.position) + uint64(from+i))
