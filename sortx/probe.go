@@ -44,9 +44,10 @@ func (t *Tally) count(data []byte, spans []Span, states []uint32) {
 			for i := t.hashShort(&ring, data, spans[:end], next); i < end; i = t.hashShort(&ring, data, spans[:end], i+1) {
 				t.hashAny(&ring, data[spans[i].Start:spans[i].End], i)
 			}
-			offsets := ring.offsets[next%ringSize:][:end-next]
-			prefetch(t.slotMemory.Bytes, offsets)
-			prefetch(slotEnds, offsets)
+			if offsets := ring.offsets[next%ringSize:][:end-next]; !t.isCached() {
+				prefetch(t.slotMemory.Bytes, offsets)
+				prefetch(slotEnds, offsets)
+			}
 		}
 		if from := next - lag; from >= 0 {
 			end := min(from+stretch, len(spans))

@@ -118,7 +118,9 @@ func (t *Tally) Add(data []byte, records []Span, counted func(from, to int, stat
 
 // addSome counts the first records, and returns how many: 0 only if the tally is full.
 func (t *Tally) addSome(data []byte, records []Span) (taken int, err error) {
-	if t.distinct+probeBatch > t.slots/2 {
+	// While the table fits the cache, few collisions are worth more than few pages.
+	isCrowded := t.distinct > t.slots/16 && t.isCached() && 8*t.Size() <= t.Limit
+	if t.distinct+probeBatch > t.slots/2 || isCrowded {
 		// The old table and the new stand side by side for a moment.
 		growth, size := 2, 8*len(t.words)
 		if t.slots < 1<<18 && t.Size()+4*size <= t.Limit {
@@ -141,6 +143,9 @@ func (t *Tally) addSome(data []byte, records []Span) (taken int, err error) {
 	t.count(data, records[:taken], t.states)
 	return taken, nil
 }
+
+// isCached reports whether the slots that are in use stay in the processor's cache.
+func (t *Tally) isCached() bool { return t.distinct <= 4<<10 }
 
 // States returns the memory of all states. It is valid until the next record is added.
 func (t *Tally) States() []uint64 { return t.words }

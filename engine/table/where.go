@@ -8,8 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+
+	"linemill/engine/decimal"
 
 	"linemill/engine/record"
 	"linemill/sortx"
@@ -28,17 +31,17 @@ type Where struct {
 }
 
 type test struct {
-	// A row passes if its value is less than, equal to or greater than the text, as these allow.
-	// A search finds it equal or greater.
-	allows     [3]bool
+	// A row passes if its value is less than, equal to or greater than the text, where these are 1. They
+	// are numbers since a branch on them would be mispredicted. A search finds it equal or greater.
+	allows     [3]uint8
 	isOrdering bool
 	text       []byte
 	pattern    *regexp.Regexp // or nil
 }
 
-var comparisons = map[string][3]bool{
-	"=": {1: true}, "!=": {0: true, 2: true}, "~": {1: true}, "!~": {2: true},
-	"<": {0: true}, "<=": {0: true, 1: true}, ">": {2: true}, ">=": {1: true, 2: true},
+var comparisons = map[string][3]uint8{
+	"=": {1: 1}, "!=": {0: 1, 2: 1}, "~": {1: 1}, "!~": {2: 1},
+	"<": {0: 1}, "<=": {0: 1, 1: 1}, ">": {2: 1}, ">=": {1: 1, 2: 1},
 }
 
 // The column may hold an operator only within the quotes of a JSON path.
@@ -83,7 +86,7 @@ func (w *Where) Transform(next record.Sink) record.Sink {
 	columns.Dialect.IsTable = true // in any text, the CR of a CRLF is no part of a value
 	f := &filter{
 		Where: w, picker: NewPicker(&columns),
-		numbers: keys.Normaliser{Numbers: keys.Whole, DecimalComma: columns.Dialect.DecimalComma},
+		numbers: decimal.Reader{Missing: columns.Missing, DecimalComma: columns.Dialect.DecimalComma},
 	}
 	for _, t := range w.tests {
 		f.bounds = append(f.bounds, f.numberIn(t))
@@ -109,19 +112,22 @@ func (w *Where) Transform(next record.Sink) record.Sink {
 type filter struct {
 	*Where
 	picker  *Picker
-	numbers keys.Normaliser
-	bounds  [][]byte // by test: the normalised number that it compares with, or nil
-	number  []byte
+	numbers decimal.Reader
+	bounds  []*decimal.Number // by test: the number that it compares with, or nil
+	cells   []sortx.Span
+	values  []decimal.Number
 }
 
 // numberIn takes a point for the decimals, and a comma too if the table has that.
-func (f *filter) numberIn(t test) []byte {
-	for _, numbers := range []keys.Normaliser{f.numbers, {Numbers: keys.Whole}} {
-		if number, err := numbers.Append(nil, keys.Numeric, t.text); err == nil && t.isOrdering {
-			return number
-		}
+func (f *filter) numberIn(t test) *decimal.Number {
+	number, err := decimal.Parse(t.text)
+	if err != nil && f.numbers.DecimalComma {
+		number, err = decimal.Parse(keys.AppendWithPoint(nil, t.text))
 	}
-	return nil
+	if err != nil || !t.isOrdering {
+		return nil
+	}
+	return &number
 }
 
 // passing appends the indexes of the records that pass, up to any that is bad.
@@ -153,29 +159,55 @@ func (f *filter) passing(indexes []int, b *sortx.Block, dropsBlankRows bool) (_ 
 
 // apply moves the indexes that pass one test to the front, and returns how many.
 func (f *filter) apply(column int, b *sortx.Block, from int, indexes []int) (passed int, err error) {
-	t, bound, missing := &f.tests[column], f.bounds[column], f.Columns.Missing
+	if f.bounds[column] != nil {
+		return f.compareNumbers(column, b, from, indexes)
+	}
+	t := &f.tests[column]
 	for _, i := range indexes {
 		value := f.picker.Value(column, i-from)
 		if f.Columns.Dialect.Syntax == Blanks {
 			value = value[keys.PastBlanks(value, 0):]
 		}
 		order := 1
-		switch isMissing := (len(value) == 0 || value[0] <= ' ' || missing != nil) && keys.IsMissing(value, missing); {
+		switch isMissing := f.numbers.IsMissing(value); {
 		case t.isOrdering && isMissing:
 			continue
-		case bound != nil:
-			if f.number, err = f.numbers.Append(f.number[:0], keys.Numeric, value); err != nil {
-				return passed, &record.Error{Index: i, Err: BlameColumn(&f.Columns.Keys[column], b.Record(i), err)}
-			}
-			order = bytes.Compare(f.number, bound)
 		case t.pattern == nil && len(t.text) > 0:
 			order = bytes.Compare(value, t.text)
 		case t.pattern == nil && isMissing, t.pattern != nil && t.pattern.Match(value):
 			order = 0
 		}
-		if indexes[passed] = i; t.allows[order+1] {
-			passed++
-		}
+		indexes[passed], passed = i, passed+int(t.allows[order+1])
 	}
 	return passed, nil
+}
+
+func (f *filter) compareNumbers(column int, b *sortx.Block, from int, indexes []int) (passed int, err error) {
+	f.cells, f.values = f.cells[:0], slices.Grow(f.values[:0], len(indexes))[:len(indexes)]
+	for _, i := range indexes {
+		f.cells = append(f.cells, f.picker.Cells[column][i-from])
+	}
+	good, err := f.numbers.Read(f.values, f.picker.Data, f.cells)
+	if err != nil {
+		i := indexes[good]
+		text := f.picker.Value(column, i-from)
+		err = &record.Error{Index: i, Err: BlameColumn(&f.Columns.Keys[column], b.Record(i), &keys.NumberError{Text: string(text[:min(len(text), sampleSize)])})}
+	}
+	allows, bound := &f.tests[column].allows, f.bounds[column]
+	packedBound := bound.Pack()
+	for n, i := range indexes[:good] {
+		value := &f.values[n]
+		if value.IsMissing() {
+			continue
+		}
+		packed, side := value.Pack(), 0
+		if packed > packedBound {
+			side = 2
+		}
+		if packed == packedBound {
+			side = 1 + value.Compare(*bound)
+		}
+		indexes[passed], passed = i, passed+int(allows[side])
+	}
+	return passed, err
 }

@@ -3,6 +3,7 @@ package aggregate
 // This file adds the rows that a table has picked and checked to its totals.
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"linemill/sortx/keys"
@@ -71,25 +72,35 @@ func (t *aggregator) skipFilled(from, end int) int {
 	return end
 }
 
-// identify returns the bytes by which the hash table knows each picked row's key: its one
-// cell, where it lies; or else its partition, if it has one, and all its cells in a row.
+// identify returns the bytes by which the tally knows each picked row's key: its one
+// cell, where it lies; or else its partition, if it has one, and each cell after its length.
 func (t *aggregator) identify(rows int) (data []byte, identities []sortx.Span) {
 	if t.layout.identity() == 1 && t.partitions == nil {
 		return t.picker.Data, t.picker.Cells[0][:rows]
 	}
 	b := &t.identities
 	b.Reset()
-	for row := range rows {
-		start := len(b.Data)
+	source, columns := t.picker.Data, t.picker.Cells[:t.layout.identity()]
+	data, spans := b.Data, slices.Grow(b.Spans, rows)[:rows]
+	for row := range spans {
+		start := len(data)
 		if t.partitions != nil {
-			b.Data = append(b.Data, byte(t.partitions[row]>>8), byte(t.partitions[row]))
+			data = binary.BigEndian.AppendUint16(data, t.partitions[row])
 		}
-		for column := range t.layout.identity() {
-			b.Data = sortx.AppendText(b.Data, t.picker.Value(column, row))
+		for _, cells := range columns {
+			// One copy of a fixed size takes no call, and suits most cells.
+			if cell, at := cells[row], len(data); cell.End-cell.Start <= 16 && int(cell.Start)+16 <= len(source) && at+17 <= cap(data) {
+				to := (*[17]byte)(data[at : at+17])
+				to[0], *(*[16]byte)(to[1:]) = byte(cell.End-cell.Start), [16]byte(source[cell.Start:])
+				data = data[:at+1+int(cell.End-cell.Start)]
+			} else {
+				data = append(binary.AppendUvarint(data, uint64(cell.End-cell.Start)), source[cell.Start:cell.End]...)
+			}
 		}
-		b.End(start)
+		spans[row] = sortx.Span{Start: uint32(start), End: uint32(len(data))}
 	}
-	return b.Data, b.Spans
+	b.Data, b.Spans = data, spans
+	return data, spans
 }
 
 // addValues adds the values of some rows, whose states the table has just found.
@@ -109,44 +120,45 @@ func (t *aggregator) addValues(from, to int, states []uint32) error {
 	}
 	for i, r := range t.layout.results {
 		var err error
-		if r.function.keepsText() {
+		switch {
+		case r.function.hasValue():
+			err = t.addNumbers(i, from, words[r.offset:], states)
+		case r.function.keepsText():
 			err = t.addTexts(i, from, words, states)
-		} else if r.function.stateWords() > 0 {
-			err = t.addColumn(i, from, words, states)
-		}
-		for row := from; r.sendsValues && row < to && err == nil; row++ {
-			err = t.sendValue(i, row)
+		case r.function == Percentile:
+			err = t.addForPercentile(i, from, words[r.offset:], states)
+		case r.sendsValues:
+			err = t.sendTexts(i, from, to)
 		}
 		if err != nil {
 			return err
 		}
 	}
+	if t.arena.isFull() {
+		return t.drain()
+	}
 	return nil
 }
 
-func (t *aggregator) addColumn(result, from int, words []uint64, states []uint32) error {
+// addNumbers is given the words of all states, from the result's offset on.
+func (t *aggregator) addNumbers(result, from int, words []uint64, states []uint32) error {
 	r := t.layout.results[result]
-	f, values, countWord := r.function, t.numbers[r.column][from:], r.offset+r.function.stateWords()-1
-	for i := 0; i < len(states) && f.countsValues(); i++ {
-		if values[i].scale != missing.scale {
-			words[int(states[i])+countWord]++
+	f, values := r.function, t.numbers[r.column][from:]
+	for i := 0; i < len(states); i++ {
+		if i += f.addUsual(words, states[i:], values[i:]); i == len(states) {
+			break
 		}
-	}
-	for i := 0; i < len(states) && f.hasValue(); i++ {
-		if f == Sum || f == Mean {
-			i += addSums(words, states[i:], r.offset, values[i:])
-		}
-		if i == len(states) || values[i].scale == missing.scale {
-			continue
-		}
-		if state := words[int(states[i])+r.offset:]; f == Deviation && addToSquares(state, values[i]) || f != Deviation && f.addToWide((*wide)(state), values[i]) {
+		state, isMissing := words[states[i]:], values[i].IsMissing()
+		if !isMissing && f.addAny(state, values[i]) {
 			continue
 		}
 		if f.countsValues() {
-			words[int(states[i])+countWord]-- // the value takes its count along
+			state[f.stateWords()-1]++
 		}
-		if err := t.sendTotal(result, from+i); err != nil {
-			return err
+		if !isMissing {
+			if err := t.sendTotal(result, from+i); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

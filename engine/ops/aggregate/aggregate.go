@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"context"
+	"io"
 	"slices"
 
 	"linemill/engine"
@@ -43,7 +44,10 @@ func (a Reducer) Traits() engine.ReducerTraits {
 
 // Reduce implements [engine.Reducer].
 func (a Reducer) Reduce(ctx context.Context, attempt *engine.ReduceAttempt) error {
-	return ops.Fold{New: a.fold}.Reduce(ctx, attempt)
+	// Parts that await their turn seldom need all their share of memory.
+	budget := attempt.Plan.Budget()
+	fold := a.fold(attempt.Order, attempt.Plan.Job().Disk, budget.Output/budget.Workers/2)
+	return attempt.Out.Take(nil, func(w io.Writer) error { return attempt.Merge(ctx, fold, w) })
 }
 
 // Fused returns a reducer that reads the input of fields, and picks the columns itself, if

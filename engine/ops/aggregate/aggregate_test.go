@@ -74,6 +74,7 @@ func TestAggregatesAsWritten(t *testing.T) {
 		{"@stddev", "2 4 4 4 5 5 7 9", "2.1380899352994"}, {"@stddev", "1 2 3 NA", "1"}, {"@stddev", "5", ""}, {"@stddev", "0.10 0.1", "0"},
 		{"@stddev", "1000000000000000000001 1000000000000000000002 1000000000000000000003", "1"}, {"@stddev", "1e-40 3e-40 5e-40", "0." + strings.Repeat("0", 39) + "2"},
 		{"@least", "b NA ab a", "a"}, {"@greatest", "10 9 " + strings.Repeat("8", 50), "9"}, {"@greatest", "NA", ""},
+		{"@median", "1.000000000000000000002 1 1.000000000000000000001 2 1e-50", "1.000000000000000000001"}, {"@p100", "1e30 2e30 5", "2" + strings.Repeat("0", 30)},
 		{"@distinct", "a b a 1 1.0 NA", "4"}, {"@distinct", "NA", "0"},
 	} {
 		text := "k\t" + strings.ReplaceAll(c.values, " ", "\nk\t") + "\n"
@@ -83,6 +84,11 @@ func TestAggregatesAsWritten(t *testing.T) {
 			}
 		}
 	}
+}
+
+func exactly(text string) *big.Rat {
+	r, _ := new(big.Rat).SetString(text)
+	return r
 }
 
 func randomNumber(r *rand.Rand) string {
@@ -183,4 +189,23 @@ func isResult(got string, want *big.Rat, mayBeRounded bool) bool {
 		return off.Sign() == 0
 	}
 	return off.Abs(off.Quo(off, want)).Cmp(big.NewRat(1, 1e14)) < 0
+}
+
+func TestPercentilesOfAKeyThatOutgrowsMemory(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	var text strings.Builder
+	var rows [][]string
+	for range 20_000 {
+		rows = append(rows, []string{"k", "", randomNumber(r), ""})
+		fmt.Fprintf(&text, "k\t%s\n", rows[len(rows)-1][2])
+	}
+	want := naiveResults(rows)
+	for _, memory := range []int{64 << 10, 1 << 30} {
+		got := strings.Fields(aggregate(t, text.String(), tabs, []keys.Key{keys.Field(1)}, "@p90=2,@median=2,@p0=2,@p100=2", engine.Tuning{Workers: 2, Memory: memory}, 50_000))
+		for i, want := range []*big.Rat{want[5], want[6], want[2], want[3]} {
+			if !isResult(got[1+i], want, false) {
+				t.Errorf("in %d bytes, result %d is %s, want %v", memory, i, got[1+i], want)
+			}
+		}
+	}
 }

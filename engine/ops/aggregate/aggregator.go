@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"linemill/engine/decimal"
+
 	"linemill/engine"
 	"linemill/engine/record"
 	"linemill/engine/table"
@@ -26,6 +28,22 @@ const patience = 1 << 20
 // ErrNoValues reports a record in which a bare function has nothing to read.
 var ErrNoValues = errors.New("there is no column after the key")
 
+// A ValueError reports a value that an aggregate cannot read as a number.
+type ValueError struct {
+	Column string
+	Text   string
+	Record string // its start
+	Err    error
+	// ReadsRest says that the column was not asked for by itself.
+	ReadsRest bool
+}
+
+func (e *ValueError) Error() string {
+	return fmt.Sprintf("column %s: %.100q %v, in the record %.200q", e.Column, e.Text, e.Err, e.Record)
+}
+
+func (e *ValueError) Unwrap() error { return e.Err }
+
 type aggregator struct {
 	aggregate *Reducer
 	memory    int
@@ -34,13 +52,13 @@ type aggregator struct {
 
 	layout layout
 	picker *table.Picker
-	reader numberReader
+	reader decimal.Reader
 	// Of the picked rows:
-	numbers    [][]Decimal // by column; nil for one that is not read as numbers
-	isPlain    []bool      // by column: whether its text can be normalised as it is
-	partitions []uint16    // or nil
+	numbers    [][]decimal.Number // by column; nil for one that is not read as numbers
+	partitions []uint16           // or nil
 
 	hasPartitions bool // whether the identities in the tally start with one
+	arena         valueArena
 	tally         sortx.Tally
 	identities    sortx.Block // of keys that are more than one cell
 	cells         [][]byte    // of one key
@@ -58,25 +76,33 @@ func (t *aggregator) arrange(width int) {
 	t.layout = t.aggregate.newLayout(width)
 	t.picker = table.NewPicker(&t.layout.columns)
 	rows, columns := len(t.picker.Widths), len(t.layout.columns.Keys)
-	t.numbers, t.isPlain = make([][]Decimal, columns), make([]bool, columns)
-	// A row that goes without the tally costs many that are added to it.
-	reach := 8 * t.memory / sortx.TallySize(t.layout.stateWords) * 128
-	t.tally = sortx.Tally{Limit: t.memory, StateWords: t.layout.stateWords, Drain: t.drain, Trial: sortx.Trial{Reach: reach, LongReach: reach, Patience: patience}}
+	t.numbers = make([][]decimal.Number, columns)
+	memory, percentiles := t.memory, 0
 	for _, r := range t.layout.results {
 		if r.function.readsNumbers() {
-			t.numbers[r.column] = make([]Decimal, rows)
+			t.numbers[r.column] = make([]decimal.Number, rows)
+		}
+		if r.function == Percentile {
+			memory, percentiles = t.memory/2, percentiles+1
 		}
 	}
+	t.arena = valueArena{limit: t.memory - memory, atOnce: percentiles * rows}
+	// A row that goes without the tally costs many that are added to it.
+	reach := 8 * memory / sortx.TallySize(t.layout.stateWords) * 128
+	t.tally = sortx.Tally{Limit: memory, StateWords: t.layout.stateWords, Drain: t.drain, Trial: sortx.Trial{Reach: reach, LongReach: reach, Patience: patience}}
 }
 
 func (*aggregator) Begin(engine.Task) {}
 
-func (t *aggregator) Free() { t.tally.Free() }
+func (t *aggregator) Free() {
+	t.tally.Free()
+	t.arena.free()
+}
 
 func (t *aggregator) Put(block *sortx.Block) error {
 	if t.picker == nil { // not before, since a mapper's header may have yet to place the columns
 		a := t.aggregate
-		t.reader = numberReader{missing: a.Keys.Missing, decimalComma: a.Keys.Dialect.DecimalComma}
+		t.reader = decimal.Reader{Missing: a.Keys.Missing, DecimalComma: a.Keys.Dialect.DecimalComma}
 		t.out = newPartialWriter(a, &t.layout, t.next)
 		t.arrange(0)
 	}
@@ -133,14 +159,18 @@ func (t *aggregator) check(picked *sortx.Block) (good int, bad error) {
 		if values == nil {
 			continue
 		}
-		n, isPlain, err := t.reader.read(values, p.Data, p.Cells[column][:good])
-		t.isPlain[column] = isPlain
-		if err != nil {
+		if n, err := t.reader.Read(values, p.Data, p.Cells[column][:good]); err != nil {
 			good, bad = n, &ValueError{columns[column].Name(), start(p.Value(column, n)), start(picked.Record(n)), err, t.layout.widthWord >= 0}
 		}
 	}
 	for column, key := range columns[:t.layout.keys] {
-		for row := 0; row < good && key.IsNumeric() && t.layout.columns.Dialect.Numbers() >= keys.Whole; row++ {
+		if !key.IsNumeric() || t.layout.columns.Dialect.Numbers() < keys.Whole {
+			continue
+		}
+		for row := 0; row < good; row++ {
+			if decimal.IsDigits(p.Data, p.Cells[column][row]) { // so only each group's key is normalised
+				continue
+			}
 			if err := t.out.checkKey(column, p.Value(column, row)); err != nil {
 				good, bad = row, table.BlameColumn(&key, picked.Record(row), err)
 			}

@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"linemill/engine/decimal"
+
 	"linemill/sortx"
 	"linemill/sortx/keys"
 	"linemill/spill"
@@ -18,14 +20,14 @@ func (a Reducer) Describe(sample spill.Sample) []byte {
 		return pair
 	}
 	p, g := partial{pair[:lengths.Group], pair[lengths.Group:lengths.Key], pair[lengths.Key:]}, a.newGroup()
-	if p.rest[0] == valueTag {
+	if p.rest[0] == valuesTag {
 		return g.describeValue(p)
 	}
 	g.begin(p)
 	if a.onlyCounts() {
 		return g.row
 	}
-	g.add(p, 1)
+	_ = g.add(p, 1) // only values can fail
 	text := append(g.row, ':')
 	for i, total := range g.totals.results {
 		if a.result(i).Function.hasValue() && total.values > 0 {
@@ -43,12 +45,23 @@ func (g *group) describeValue(p partial) []byte {
 		g.begin(p)
 		text = g.row
 	}
-	result, normalised := g.aggregate.result(int(binary.BigEndian.Uint16(p.rest[1:]))), p.rest[3:]
+	result, normalised := g.aggregate.result(int(binary.BigEndian.Uint16(p.rest[1:]))), p.rest[4:]
 	text = fmt.Appendf(text, ": for @%s, ", result.Name)
 	if result.Function == Distinct {
 		value, _ := sortx.CutText(normalised)
 		return append(text, value...)
 	}
-	value, _ := ParseDecimal(keys.AppendDigits(nil, normalised))
+	for i, packed := range appendUnpacked(nil, p.value) {
+		if i > 0 {
+			text = append(text, ' ')
+		}
+		if text = append(text, '~'); packed.IsExact() {
+			text = packed.Number().Append(text[:len(text)-1])
+		}
+	}
+	if len(normalised) == 0 {
+		return text
+	}
+	value, _ := decimal.Parse(keys.AppendDigits(nil, normalised))
 	return value.Append(text)
 }

@@ -3,10 +3,10 @@ package aggregate
 // This file is the reduce side of an aggregate: it makes a row of each group's partials.
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"strconv"
+
+	"linemill/engine/decimal"
 
 	"linemill/sortx"
 	"linemill/sortx/keys"
@@ -26,24 +26,28 @@ type group struct {
 
 	// About the result whose values are passing:
 	current   int
-	passed    uint64
+	packed    selection
+	isSettled bool   // whether its percentiles have been selected
+	passed    uint64 // values that came by themselves
 	lastValue []byte
 }
 
 // A sortedResult is what a percentile or a distinct count has taken of its values.
 type sortedResult struct {
-	values   int // the result under whose number they come
 	distinct uint64
-	// A percentile lies between the values of two ranks.
-	rank         uint64
-	fraction     Decimal
-	lower, upper Decimal
+	// A percentile lies a fraction of the way between the values of two ranks. If one of those
+	// was not packed exactly, it is awaited: that is its place among such values, from 1.
+	fraction decimal.Number
+	between  [2]decimal.Number
+	awaited  [2]uint64
 }
 
-func (a Reducer) fold(order *sortx.Order) spill.Fold {
+// fold may hold a key's values in so much memory on each goroutine, and then on the disk.
+func (a Reducer) fold(order *sortx.Order, disk spill.Disk, memory int) spill.Fold {
 	return func(in *sortx.Merger, out *spill.Output) error {
 		g := a.newGroup()
-		g.out = out
+		g.out, g.packed = out, selection{limit: memory / 8, spool: spill.Spool{Disk: disk, Memory: min(memory, 1<<20)}}
+		defer g.packed.spool.Free()
 		isEmpty := true
 		for groups := order.Groups(in); groups.Next(); isEmpty = false {
 			if err := g.makeRow(order, groups); err != nil {
@@ -75,7 +79,9 @@ func (g *group) makeRow(order *sortx.Order, groups *sortx.Groups) error {
 	}
 	g.begin(partialOf(order, it))
 	for ; it != nil; it = groups.Item() {
-		g.add(partialOf(order, it), it.Count)
+		if err := g.add(partialOf(order, it), it.Count); err != nil {
+			return err
+		}
 	}
 	return g.finish()
 }
@@ -86,7 +92,7 @@ func (a *Reducer) newGroup() *group {
 
 // begin starts a group with the keys of its first partial, which holds totals.
 func (g *group) begin(first partial) {
-	g.current, g.sorted = -1, g.sorted[:0]
+	g.current, g.sorted, g.isSettled = -1, g.sorted[:0], true
 	g.totals.reset(len(g.aggregate.Results))
 	g.spell(first)
 }
@@ -121,10 +127,9 @@ func (g *group) spell(p partial) {
 }
 
 // add takes a partial that stands so many times.
-func (g *group) add(p partial, times uint64) {
-	if p.rest[0] == valueTag {
-		g.addValue(int(binary.BigEndian.Uint16(p.rest[1:])), p.rest[3:], times)
-		return
+func (g *group) add(p partial, times uint64) error {
+	if p.rest[0] == valuesTag {
+		return g.addValues(p, times)
 	}
 	if g.spells && len(p.rest) == 1 {
 		_, p.value = sortx.CutText(p.value)
@@ -132,57 +137,14 @@ func (g *group) add(p partial, times uint64) {
 	for ; times > 0 && len(p.value) > 0; times-- {
 		g.totals.addEncoded(g.aggregate, p.value)
 	}
-}
-
-// addValue takes the next value in order of one column. The totals are known by then.
-func (g *group) addValue(result int, normalised []byte, times uint64) {
-	a := g.aggregate
-	if result != g.current {
-		g.findRanks()
-		g.current, g.passed, g.lastValue = result, 0, g.lastValue[:0]
-	}
-	from, to := g.passed, g.passed+times
-	g.passed = to
-	isNew := a.result(result).Function == Distinct && !bytes.Equal(normalised, g.lastValue)
-	if isNew {
-		g.lastValue = append(g.lastValue[:0], normalised...)
-	}
-	last := len(g.sorted) - 1
-	if a.readsRest() {
-		last = result
-	}
-	for i := result; i <= last; i++ {
-		switch r := &g.sorted[i]; {
-		case r.values != result:
-		case isNew:
-			r.distinct++
-		case a.result(i).Function == Percentile && from <= r.rank+1 && r.rank < to:
-			var room [64]byte
-			value, _ := ParseDecimal(keys.AppendDigits(room[:0], normalised))
-			r.upper = value
-			if from <= r.rank {
-				r.lower = value
-			}
-		}
-	}
-}
-
-// findRanks works out, once for each group, which values its percentiles need. The
-// p'th of n values lies at p% of the way from the first to the last.
-func (g *group) findRanks() {
-	for i := len(g.sorted); i < len(g.totals.results); i++ {
-		r, values := sortedResult{values: g.aggregate.valuesOf(i)}, g.totals.results[i].values
-		if result := g.aggregate.result(i); result.Function == Percentile && values > 0 {
-			place := result.Percent.times(Decimal{small: int64(values - 1), scale: 2})
-			rank := place.floor()
-			r.rank, r.fraction = uint64(rank), place.minus(Decimal{small: rank})
-		}
-		g.sorted = append(g.sorted, r)
-	}
+	return nil
 }
 
 // finish appends the results to the row.
 func (g *group) finish() error {
+	if err := g.settle(); err != nil {
+		return err
+	}
 	a, t := g.aggregate, &g.totals
 	results := len(a.Results)
 	if a.readsRest() && t.rows > 0 {
@@ -211,22 +173,25 @@ func (g *group) appendResult(i int) {
 	case f == Count:
 		g.row = strconv.AppendUint(g.row, g.totals.rows, 10)
 	case f == Distinct:
+		if shared := g.aggregate.valuesOf(i); shared < len(g.sorted) {
+			sorted = g.sorted[shared]
+		}
 		g.row = strconv.AppendUint(g.row, sorted.distinct, 10)
 	case total.values == 0, f == Deviation && total.values == 1: // the result is missing too
 	case f.keepsText():
 		g.row = g.aggregate.Keys.Dialect.AppendValue(g.row, []byte(total.text))
 	case f == Deviation:
-		g.appendNumber(deviation(total.values, total.value, total.squares))
+		g.appendNumber(decimal.Deviation(total.values, total.value, total.squares))
 	case f == Mean:
-		g.appendNumber(total.value.dividedBy(total.values))
+		g.appendNumber(total.value.DividedBy(total.values))
 	case f == Percentile:
-		g.appendNumber(sorted.lower.Add(sorted.upper.minus(sorted.lower).times(sorted.fraction)).withoutEndZeros())
+		g.appendNumber(sorted.between[0].Add(sorted.between[1].Minus(sorted.between[0]).Times(sorted.fraction)).WithoutEndZeros())
 	default:
 		g.appendNumber(total.value)
 	}
 }
 
-func (g *group) appendNumber(d Decimal) {
+func (g *group) appendNumber(d decimal.Number) {
 	fields := g.aggregate.Keys.Dialect
 	if !fields.DecimalComma {
 		g.row = d.Append(g.row)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"linemill/engine/decimal"
+
 	"linemill/sortx/keys"
 )
 
@@ -32,16 +34,14 @@ var functionsByName = map[string]Function{
 }
 
 // Combine returns the result so far with one more value. For Mean and Deviation that is the sum.
-// Of 1.0 and 1.00, Min and Max keep the longer, whichever came first.
-func (f Function) Combine(result, value Decimal) Decimal {
-	if f != Min && f != Max {
-		return result.Add(value)
+func (f Function) Combine(result, value decimal.Number) decimal.Number {
+	switch f {
+	case Min:
+		return decimal.Least(result, value)
+	case Max:
+		return decimal.Greatest(result, value)
 	}
-	order := value.Compare(result)
-	if order == 0 && value.scale > result.scale || order != 0 && (order < 0) == (f == Min) {
-		return value
-	}
-	return result
+	return result.Add(value)
 }
 
 // hasValue reports whether a group's total is a number that Combine keeps up.
@@ -59,8 +59,8 @@ func (f Function) sortsValues() bool { return f == Percentile || f == Distinct }
 // A Result is one column of an aggregate's output.
 type Result struct {
 	Function Function
-	Name     string  // of the function, as it was typed
-	Percent  Decimal // for Percentile
+	Name     string         // of the function, as it was typed
+	Percent  decimal.Number // for Percentile
 	// Column is what the function reads; nil is every column after the keys.
 	Column *keys.Key
 }
@@ -101,11 +101,11 @@ func parseFunction(name string) (Result, error) {
 	if name == "median" {
 		digits, isPercentile = "50", true
 	}
-	percent, err := ParseDecimal([]byte(digits))
+	percent, err := decimal.Parse([]byte(digits))
 	if !isPercentile || err != nil || strings.Trim(digits, "0123456789.") != "" {
 		return Result{}, fmt.Errorf("@%s: %w", name, ErrUnknownFunction)
 	}
-	if percent.Compare(Decimal{small: 100}) > 0 {
+	if percent.Compare(decimal.Whole(100)) > 0 {
 		return Result{}, fmt.Errorf("@%s: a percentile is from 0 to 100, as in @p99.9", name)
 	}
 	return Result{Function: Percentile, Name: name, Percent: percent}, nil

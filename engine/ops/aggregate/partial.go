@@ -1,11 +1,12 @@
 package aggregate
 
 // This file is the form in which an aggregate's partial results pass through the sorter.
-// They are pairs of two kinds, which sort in this order within a group:
+// They are pairs of three kinds, which sort in this order within a group and a result:
 //
-//	        group            rest of the key                     value
-//	totals  normalised key | 0 | [spelled key]                 | rows, widths, a total for each result
-//	value   normalised key | 1 | result (2) | normalised value |
+//	        group            rest of the key                         value
+//	totals  normalised key | 0 | [spelled key]                     | rows, widths, a total for each result
+//	packed  normalised key | 1 | result (2) | 0                    | packed numbers, 8 bytes each
+//	value   normalised key | 1 | result (2) | 1 | normalised value |
 //
 // So the least spelling comes first. If the first to arrive is wanted, the spelled key starts
 // the pair's value instead. A bare count has no value: its pair stands once for each row.
@@ -13,15 +14,16 @@ package aggregate
 import (
 	"encoding/binary"
 	"math"
-	"math/big"
 	"strings"
+
+	"linemill/engine/decimal"
 
 	"linemill/sortx"
 )
 
 const (
-	totalsTag = 0
-	valueTag  = 1
+	totalsTag, valuesTag   = 0, 1
+	packedValues, oneValue = 0, 1
 
 	// maxResults is what a value's two bytes can tell apart.
 	maxResults = math.MaxUint16
@@ -46,9 +48,9 @@ type totals struct {
 // A total is the state of one result.
 type total struct {
 	values  uint64 // how many were not missing; if the function does not count them, 1 stands for any
-	value   Decimal
-	squares Decimal // for Deviation
-	text    string  // for Least and Greatest
+	value   decimal.Number
+	squares decimal.Number // for Deviation
+	text    string         // for Least and Greatest
 }
 
 func (t *total) add(f Function, more *total) {
@@ -90,9 +92,9 @@ func (t *totals) appendTo(dst []byte, a *Reducer) []byte {
 		case f.keepsText():
 			dst = append(binary.AppendUvarint(dst, uint64(len(result.text))), result.text...)
 		case f == Deviation:
-			dst = result.squares.appendBinary(result.value.appendBinary(dst))
+			dst = result.squares.AppendEncoded(result.value.AppendEncoded(dst))
 		case f.hasValue():
-			dst = result.value.appendBinary(dst)
+			dst = result.value.AppendEncoded(dst)
 		}
 	}
 	return dst
@@ -110,23 +112,13 @@ func (t *totals) addEncoded(a *Reducer, encoded []byte) {
 		case f.keepsText():
 			more.text = string(d.bytes(int(d.uvarint())))
 		case f == Deviation:
-			more.value, more.squares = d.decimal(), d.decimal()
+			more.value, more.squares = d.number(), d.number()
 		case f.hasValue():
-			more.value = d.decimal()
+			more.value = d.number()
 		}
 		t.widen(i + 1)
 		t.results[i].add(f, &more)
 	}
-}
-
-// appendBinary writes the scale, with a bit that says if the integer is big, and the integer.
-func (d Decimal) appendBinary(dst []byte) []byte {
-	if d.big == nil {
-		return binary.AppendVarint(binary.AppendUvarint(dst, uint64(d.scale)<<1), d.small)
-	}
-	magnitude := d.big.Bytes()
-	dst = binary.AppendVarint(binary.AppendUvarint(dst, uint64(d.scale)<<1|1), int64(d.big.Sign()*len(magnitude)))
-	return append(dst, magnitude...)
 }
 
 // A decoder is the unread bytes of a partial.
@@ -144,16 +136,7 @@ func (d *decoder) bytes(n int) []byte {
 	return taken
 }
 
-func (d *decoder) decimal() Decimal {
-	header := d.uvarint()
-	integer, n := binary.Varint(*d)
-	d.bytes(n)
-	if header&1 == 0 {
-		return Decimal{small: integer, scale: int(header >> 1)}
-	}
-	value := new(big.Int).SetBytes(d.bytes(int(max(integer, -integer))))
-	if integer < 0 {
-		value.Neg(value)
-	}
-	return Decimal{big: value, scale: int(header >> 1)}
+func (d *decoder) number() (n decimal.Number) {
+	n, *d = decimal.CutEncoded(*d)
+	return n
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 
 	"linemill/sortx"
-	"linemill/sortx/keys"
 )
 
 // A key is a group as some row spells it.
@@ -35,11 +34,12 @@ func (t *aggregator) Flush() error {
 
 // drain empties the hash table into the sorter.
 func (t *aggregator) drain() error {
+	defer t.arena.reset()
 	return t.tally.Each(func(identity []byte, rows uint64, state []uint64) error {
-		totals := &t.totals
+		key, totals := t.keyOfIdentity(identity), &t.totals
 		if t.out.onlyCount {
 			totals.rows = rows
-			return t.out.writeTotals(t.keyOfIdentity(identity), totals)
+			return t.out.writeTotals(key, totals)
 		}
 		totals.reset(len(t.layout.results))
 		totals.rows, totals.narrowest, totals.widest = rows, uint32(len(t.layout.results)), uint32(len(t.layout.results))
@@ -47,9 +47,14 @@ func (t *aggregator) drain() error {
 			totals.narrowest, totals.widest = ^uint32(state[at]), uint32(state[at]>>32)
 		}
 		for i, r := range t.layout.results {
-			totals.results[i] = r.function.totalOf(state[r.offset:])
+			r.function.readState(&totals.results[i], state[r.offset:], rows)
+			if r.function == Percentile && r.sendsValues {
+				if err := t.arena.send(state[r.offset], func(packed []byte) error { return t.out.writePacked(key, i, packed) }); err != nil {
+					return err
+				}
+			}
 		}
-		return t.out.writeTotals(t.keyOfIdentity(identity), totals)
+		return t.out.writeTotals(key, totals)
 	})
 }
 
@@ -64,10 +69,8 @@ func (t *aggregator) keyOfIdentity(identity []byte) key {
 	if t.hasPartitions {
 		partition, identity = int(binary.BigEndian.Uint16(identity)), identity[2:]
 	}
-	for len(identity) > 0 {
-		var cell []byte
-		cell, identity = sortx.CutText(identity)
-		t.cells = append(t.cells, cell)
+	for d := decoder(identity); len(d) > 0; {
+		t.cells = append(t.cells, d.bytes(int(d.uvarint())))
 	}
 	return key{t.cells, partition}
 }
@@ -90,10 +93,14 @@ func (t *aggregator) sendRow(row int) error {
 	totals.rows, totals.narrowest, totals.widest = 1, uint32(t.width(row)), uint32(t.width(row))
 	for i, r := range t.layout.results {
 		totals.results[i] = t.totalOfRow(r, row)
-		if r.sendsValues {
-			if err := t.sendValue(i, row); err != nil {
-				return err
-			}
+		var err error
+		if r.sendsValues && r.function == Distinct {
+			err = t.sendTexts(i, row, row+1)
+		} else if r.sendsValues && totals.results[i].values > 0 {
+			err = t.sendNumber(i, row)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return t.out.writeTotals(t.keyOfRow(row), totals)
@@ -101,15 +108,15 @@ func (t *aggregator) sendRow(row int) error {
 
 // totalOfRow returns a result's total for one row alone.
 func (t *aggregator) totalOfRow(r resultLayout, row int) total {
-	if r.function.keepsText() && !t.reader.isMissing(t.picker.Value(r.column, row)) {
+	if r.function.keepsText() && !t.reader.IsMissing(t.picker.Value(r.column, row)) {
 		return total{values: 1, text: string(t.picker.Value(r.column, row))}
 	}
-	if !r.function.readsNumbers() || t.numbers[r.column][row].scale == missing.scale {
+	if !r.function.readsNumbers() || t.numbers[r.column][row].IsMissing() {
 		return total{}
 	}
 	alone := total{values: 1, value: t.numbers[r.column][row]}
 	if r.function == Deviation {
-		alone.squares = alone.value.times(alone.value)
+		alone.squares = alone.value.Times(alone.value)
 	}
 	return alone
 }
@@ -137,23 +144,15 @@ func (t *aggregator) sendSpellings(from int, words []uint64, states []uint32) er
 	return nil
 }
 
-// sendValue hands the sorter a value for a percentile or a distinct count.
-func (t *aggregator) sendValue(result, row int) error {
-	r := t.layout.results[result]
-	text := t.picker.Value(r.column, row)
-	if r.function == Distinct {
-		if t.reader.isMissing(text) {
-			return nil
+// sendTexts hands the sorter the values of some rows, for a distinct count.
+func (t *aggregator) sendTexts(result, from, to int) error {
+	column := t.layout.results[result].column
+	for row := from; row < to; row++ {
+		if text := t.picker.Value(column, row); !t.reader.IsMissing(text) {
+			if err := t.out.writeValue(t.keyOfRow(row), result, sortx.AppendText, text); err != nil {
+				return err
+			}
 		}
-		return t.out.writeValue(t.keyOfRow(row), result, sortx.AppendText, text)
 	}
-	value := t.numbers[r.column][row]
-	if value.scale == missing.scale {
-		return nil
-	}
-	if !t.isPlain[r.column] {
-		t.scratch = value.Append(t.scratch[:0])
-		text = t.scratch
-	}
-	return t.out.writeValue(t.keyOfRow(row), result, keys.AppendNumber, text)
+	return nil
 }

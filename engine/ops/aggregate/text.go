@@ -38,12 +38,12 @@ func (s *shortText) text() string {
 // prefers is given how a text compares with the best so far.
 func (f Function) prefers(order int) bool { return (order < 0) == (f == Least) }
 
-// addTexts is [aggregator.addColumn] for such a function.
+// addTexts is [aggregator.addNumbers] for such a function.
 func (t *aggregator) addTexts(result, from int, words []uint64, states []uint32) error {
 	r := t.layout.results[result]
 	for i, state := range states {
 		switch text := t.picker.Value(r.column, from+i); {
-		case t.reader.isMissing(text):
+		case t.reader.IsMissing(text):
 		case len(text) <= maxShortText:
 			(*shortText)(words[int(state)+r.offset:]).keep(r.function, text)
 		default:

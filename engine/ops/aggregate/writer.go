@@ -96,8 +96,20 @@ func (w *partialWriter) writeValue(k key, result int, normalise func(dst, text [
 	start := len(b.Data)
 	b.Data = w.appendNormalised(b.Data, k)
 	groupEnd := len(b.Data)
-	b.Data = normalise(append(b.Data, valueTag, byte(result>>8), byte(result)), text)
+	b.Data = normalise(append(b.Data, valuesTag, byte(result>>8), byte(result), oneValue), text)
 	b.EndPair(start, groupEnd, len(b.Data))
+	return w.end(b, k)
+}
+
+// writePacked writes some of a percentile's values.
+func (w *partialWriter) writePacked(k key, result int, packed []byte) error {
+	b := &w.totals
+	start := len(b.Data)
+	b.Data = w.appendNormalised(b.Data, k)
+	groupEnd := len(b.Data)
+	b.Data = append(append(b.Data, valuesTag, byte(result>>8), byte(result), packedValues), packed...)
+	b.EndPair(start, groupEnd, len(b.Data)-len(packed))
+	b.Counts = append(b.Counts, 1)
 	return w.end(b, k)
 }
 

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"sync"
 
+	"linemill/engine/decimal"
+
 	"linemill/engine/ops/aggregate"
 	"linemill/internal/hadoop/wire"
 )
@@ -17,7 +19,7 @@ import (
 // so only its result has to fit.
 type long struct {
 	how     aggregate.Function
-	result  aggregate.Decimal
+	result  decimal.Number
 	started bool
 }
 
@@ -35,9 +37,9 @@ func (l *long) add(text []byte, times uint64) error {
 	if _, err := parseLong(text); err != nil {
 		return err
 	}
-	value, err := aggregate.ParseDecimal(text)
+	value, err := decimal.Parse(text)
 	if l.how == aggregate.Sum {
-		value = value.Times(times)
+		value = value.Times(decimal.Whole(times))
 	}
 	if l.started {
 		value = l.how.Combine(l.result, value)

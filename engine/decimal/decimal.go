@@ -1,4 +1,6 @@
-package aggregate
+// Package decimal is exact arithmetic on numbers as people write them, and quick ways to read,
+// add and order whole columns of them.
+package decimal
 
 import (
 	"cmp"
@@ -11,9 +13,9 @@ import (
 	"strings"
 )
 
-// A Decimal is an exact number: an integer, with a point so many digits from its
+// A Number is an exact number: an integer, with a point so many digits from its
 // end. The integer is a machine word until it outgrows one. The zero value is 0.
-type Decimal struct {
+type Number struct {
 	small int64
 	scale int
 	big   *big.Int // replaces small if not nil, and is never changed
@@ -35,17 +37,23 @@ var (
 	errTooLong    = fmt.Errorf("has more than the limit of %d digits", maxDigits)
 )
 
-func fromBig(n *big.Int, scale int) Decimal {
+// Whole returns a count as a number.
+func Whole(n uint64) Number { return Number{small: int64(n)} }
+
+// Hundredth is 0.01.
+var Hundredth = Number{small: 1, scale: 2}
+
+func fromBig(n *big.Int, scale int) Number {
 	if n.IsInt64() {
-		return Decimal{small: n.Int64(), scale: scale}
+		return Number{small: n.Int64(), scale: scale}
 	}
-	return Decimal{big: n, scale: scale}
+	return Number{big: n, scale: scale}
 }
 
 func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
 
 // bigAt returns a new integer that is d at a scale no less than its own.
-func (d Decimal) bigAt(scale int) *big.Int {
+func (d Number) bigAt(scale int) *big.Int {
 	n := powerOfTen(scale - d.scale)
 	if d.big != nil {
 		return n.Mul(n, d.big)
@@ -54,7 +62,7 @@ func (d Decimal) bigAt(scale int) *big.Int {
 }
 
 // smallAt is bigAt for a result that leaves a word room for one addition.
-func (d Decimal) smallAt(scale int) (n int64, ok bool) {
+func (d Number) smallAt(scale int) (n int64, ok bool) {
 	const limit = math.MaxInt64 / 2
 	n = d.small
 	for s := d.scale; s < scale; s++ {
@@ -67,11 +75,11 @@ func (d Decimal) smallAt(scale int) (n int64, ok bool) {
 }
 
 // Add returns the sum, with as many places as the longer of the two has.
-func (d Decimal) Add(e Decimal) Decimal {
+func (d Number) Add(e Number) Number {
 	scale := max(d.scale, e.scale)
 	if a, ok := d.smallAt(scale); ok {
 		if b, ok := e.smallAt(scale); ok {
-			return Decimal{small: a + b, scale: scale}
+			return Number{small: a + b, scale: scale}
 		}
 	}
 	sum := d.bigAt(scale)
@@ -79,7 +87,7 @@ func (d Decimal) Add(e Decimal) Decimal {
 }
 
 // Compare returns -1, 0 or 1 as d is less than, equal to or greater than e.
-func (d Decimal) Compare(e Decimal) int {
+func (d Number) Compare(e Number) int {
 	scale := max(d.scale, e.scale)
 	if a, ok := d.smallAt(scale); ok {
 		if b, ok := e.smallAt(scale); ok {
@@ -89,12 +97,25 @@ func (d Decimal) Compare(e Decimal) int {
 	return d.bigAt(scale).Cmp(e.bigAt(scale))
 }
 
-// Int64 returns the number, if it is written without a point and fits.
-func (d Decimal) Int64() (n int64, ok bool) { return d.small, d.big == nil && d.scale == 0 }
+// Least returns the lesser number. Of 1.0 and 1.00 it returns the longer, whichever comes first.
+func Least(d, e Number) Number { return pick(d, e, d.Compare(e)) }
 
-// dividedBy returns the exact quotient if that ends, and else a rounded one.
+// Greatest returns the greater number, or the longer of two equal ones.
+func Greatest(d, e Number) Number { return pick(d, e, e.Compare(d)) }
+
+func pick(d, e Number, order int) Number {
+	if order < 0 || order == 0 && d.scale > e.scale {
+		return d
+	}
+	return e
+}
+
+// Int64 returns the number, if it is written without a point and fits.
+func (d Number) Int64() (n int64, ok bool) { return d.small, d.big == nil && d.scale == 0 }
+
+// DividedBy returns the exact quotient if that ends, and else a rounded one.
 // Neither has zeros at its end.
-func (d Decimal) dividedBy(n uint64) Decimal {
+func (d Number) DividedBy(n uint64) Number {
 	if quotient, ok := d.dividedInWords(n); ok {
 		return quotient
 	}
@@ -103,11 +124,11 @@ func (d Decimal) dividedBy(n uint64) Decimal {
 
 // dividedInWords is long division, for a quotient whose digits fit in a word. A million
 // means would else spend their time allocating.
-func (d Decimal) dividedInWords(n uint64) (_ Decimal, ok bool) {
+func (d Number) dividedInWords(n uint64) (_ Number, ok bool) {
 	const limit = math.MaxInt64 / 100
 	magnitude, sign := uint64(max(d.small, -d.small)), int64(1)|d.small>>63
 	if d.big != nil || magnitude > limit || n > limit {
-		return Decimal{}, false
+		return Number{}, false
 	}
 	odd := n >> bits.TrailingZeros64(n)
 	for odd%5 == 0 {
@@ -117,17 +138,18 @@ func (d Decimal) dividedInWords(n uint64) (_ Decimal, ok bool) {
 	quotient, remainder, scale := magnitude/n, magnitude%n, d.scale
 	for remainder > 0 && (ends || quotient < powersOfTen[meanDigits-1] || scale < d.scale+3) {
 		if quotient > limit {
-			return Decimal{}, false
+			return Number{}, false
 		}
 		quotient, remainder, scale = quotient*10+remainder*10/n, remainder*10%n, scale+1
 	}
 	if 2*remainder >= n {
 		quotient++
 	}
-	return Decimal{small: sign * int64(quotient), scale: scale}.withoutEndZeros(), true
+	return Number{small: sign * int64(quotient), scale: scale}.WithoutEndZeros(), true
 }
 
-func (d Decimal) withoutEndZeros() Decimal {
+// WithoutEndZeros returns the number with as few places as it needs.
+func (d Number) WithoutEndZeros() Number {
 	for d.big == nil && d.scale > 0 && d.small%10 == 0 {
 		d.small, d.scale = d.small/10, d.scale-1
 	}
@@ -137,23 +159,21 @@ func (d Decimal) withoutEndZeros() Decimal {
 	return d
 }
 
-// Times returns the sum of n copies.
-func (d Decimal) Times(n uint64) Decimal { return d.times(Decimal{small: int64(n)}) }
-
-// times returns the product.
-func (d Decimal) times(e Decimal) Decimal {
+// Times returns the product.
+func (d Number) Times(e Number) Number {
 	high, low := bits.Mul64(uint64(max(d.small, -d.small)), uint64(max(e.small, -e.small)))
 	if d.big == nil && e.big == nil && high == 0 && low < math.MaxInt64 {
-		return Decimal{small: d.small * e.small, scale: d.scale + e.scale}
+		return Number{small: d.small * e.small, scale: d.scale + e.scale}
 	}
 	product := d.bigAt(d.scale)
 	return fromBig(product.Mul(product, e.bigAt(e.scale)), d.scale+e.scale)
 }
 
-func (d Decimal) minus(e Decimal) Decimal { return d.Add(e.times(Decimal{small: -1})) }
+// Minus returns the difference.
+func (d Number) Minus(e Number) Number { return d.Add(e.Times(Number{small: -1})) }
 
-// floor returns the whole part of a number that is not negative, and fits in a word.
-func (d Decimal) floor() int64 {
+// Floor returns the whole part of a number that is not negative, and fits in a word.
+func (d Number) Floor() int64 {
 	if d.big == nil && d.scale <= wordDigits {
 		return d.small / int64(powersOfTen[d.scale])
 	}
@@ -161,7 +181,7 @@ func (d Decimal) floor() int64 {
 	return n.Quo(n, powerOfTen(d.scale)).Int64()
 }
 
-func (d Decimal) dividedAtAnySize(n uint64) Decimal {
+func (d Number) dividedAtAnySize(n uint64) Number {
 	quotient := new(big.Rat).SetFrac(d.bigAt(d.scale), new(big.Int).Mul(new(big.Int).SetUint64(n), powerOfTen(d.scale)))
 	places, isExact := quotient.FloatPrec()
 	if !isExact {
@@ -178,7 +198,7 @@ func (d Decimal) dividedAtAnySize(n uint64) Decimal {
 }
 
 // Append appends the number in plain digits.
-func (d Decimal) Append(dst []byte) []byte {
+func (d Number) Append(dst []byte) []byte {
 	var room [24]byte
 	digits := strconv.AppendInt(room[:0], d.small, 10)
 	if d.big != nil {

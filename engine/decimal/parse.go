@@ -1,15 +1,15 @@
-package aggregate
+package decimal
 
 import (
 	"bytes"
 	"math/big"
 )
 
-// ParseDecimal reads a number such as 12, -.5 or 1.5e3, with any blanks around it.
-func ParseDecimal(text []byte) (Decimal, error) {
+// Parse reads a number such as 12, -.5 or 1.5e3, with any blanks around it.
+func Parse(text []byte) (Number, error) {
 	text = bytes.Trim(text, " \t")
 	if len(text) > 3*maxDigits {
-		return Decimal{}, errTooLong
+		return Number{}, errTooLong
 	}
 	sign, rest := cutSign(text)
 	whole, rest := cutDigits(rest)
@@ -21,9 +21,9 @@ func ParseDecimal(text []byte) (Decimal, error) {
 	scale := len(fraction) - exponent
 	switch {
 	case len(rest) > 0 || len(whole)+len(fraction) == 0:
-		return Decimal{}, ErrNotANumber
+		return Number{}, ErrNotANumber
 	case scale > maxDigits || len(whole)+exponent > maxDigits+wordDigits*2:
-		return Decimal{}, errTooLong
+		return Number{}, errTooLong
 	}
 
 	var room [2 * wordDigits]byte
@@ -36,7 +36,7 @@ func ParseDecimal(text []byte) (Decimal, error) {
 		n, _ := new(big.Int).SetString(string(digits), 10)
 		return fromBig(n.Mul(n, big.NewInt(int64(sign))), scale), nil
 	}
-	d := Decimal{scale: scale}
+	d := Number{scale: scale}
 	for _, c := range digits {
 		d.small = d.small*10 + int64(sign)*int64(c-'0')
 	}
