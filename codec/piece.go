@@ -1,6 +1,9 @@
 package codec
 
-import "sync"
+import (
+	"context"
+	"sync"
+)
 
 // chunkSize keeps a chunk in the processor's cache, and makes handing it on rare.
 const chunkSize = 256 << 10
@@ -14,7 +17,7 @@ type piece struct {
 	chunks  chan *chunk
 	err     error // set before chunks is closed
 	filling *chunk
-	stopped <-chan struct{}
+	ctx     context.Context // ends when the reader is closed
 }
 
 func (p *piece) Write(data []byte) (int, error) {
@@ -32,7 +35,7 @@ func (p *piece) Write(data []byte) (int, error) {
 			return 0, err
 		}
 	}
-	return len(data), checkStopped(p.stopped)
+	return len(data), p.ctx.Err()
 }
 
 func (p *piece) flush() error {
@@ -41,7 +44,7 @@ func (p *piece) flush() error {
 		return nil
 	}
 	p.filling = nil
-	return send(p.chunks, full, p.stopped)
+	return send(p.ctx, p.chunks, full)
 }
 
 func (p *piece) end(err error) {
@@ -50,21 +53,11 @@ func (p *piece) end(err error) {
 	close(p.chunks)
 }
 
-// send waits for room in a channel, unless the reader is closed.
-func send[T any](to chan<- T, value T, stopped <-chan struct{}) error {
+// send waits for room in a channel, unless ctx ends first.
+func send[T any](ctx context.Context, to chan<- T, value T) error {
 	select {
 	case to <- value:
-		return checkStopped(stopped)
-	case <-stopped:
-		return errClosed
+	case <-ctx.Done():
 	}
-}
-
-func checkStopped(stopped <-chan struct{}) error {
-	select {
-	case <-stopped:
-		return errClosed
-	default:
-		return nil
-	}
+	return ctx.Err()
 }

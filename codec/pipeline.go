@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"context"
 	"io"
 	"sync"
 )
@@ -20,15 +21,15 @@ import (
 type pipeline struct {
 	codec   Codec
 	pieces  chan *piece
-	running chan struct{} // has an element for each job
-	stopped chan struct{}
+	running chan struct{}   // has an element for each job
+	ctx     context.Context // ends when the reader is closed
 	stop    func()
 	own     *piece // that the walking goroutine is writing, if any
 }
 
 func newPipeline(c Codec, decoders int) *pipeline {
-	p := &pipeline{codec: c, pieces: make(chan *piece, decoders), running: make(chan struct{}, decoders), stopped: make(chan struct{})}
-	p.stop = sync.OnceFunc(func() { close(p.stopped) })
+	p := &pipeline{codec: c, pieces: make(chan *piece, decoders), running: make(chan struct{}, decoders)}
+	p.ctx, p.stop = context.WithCancel(context.Background())
 	return p
 }
 
@@ -45,8 +46,8 @@ func (*pipeline) isParallel() bool { return true }
 
 // begin puts a piece in line that may hold the given number of bytes.
 func (p *pipeline) begin(ahead int) (*piece, error) {
-	next := &piece{chunks: make(chan *chunk, ahead/chunkSize), stopped: p.stopped}
-	return next, send(p.pieces, next, p.stopped)
+	next := &piece{chunks: make(chan *chunk, ahead/chunkSize), ctx: p.ctx}
+	return next, send(p.ctx, p.pieces, next)
 }
 
 func (p *pipeline) beginOwn() (err error) {
@@ -76,7 +77,7 @@ func (p *pipeline) start(packed []byte, ahead int, decode job) error {
 		p.own.end(nil)
 		p.own = nil
 	}
-	if err := send(p.running, struct{}{}, p.stopped); err != nil {
+	if err := send(p.ctx, p.running, struct{}{}); err != nil {
 		return err
 	}
 	out, err := p.begin(ahead)

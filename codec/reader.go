@@ -126,9 +126,6 @@ func (c Codec) decode(in *source, out output) error {
 	return c.decodeHadoop(in, out)
 }
 
-// IsParallel reports whether a file in this format can keep several decoders busy.
-func (c Codec) IsParallel() bool { return c == BGZF || c == Bzip2 || c == Zstd }
-
 // ReaderMemory is about the most that each decoder of [Codec.NewParallelReader]
 // holds, with its input and the output that waits to be read. A long window comes
 // on top, once for the file: see [Codec.HasLongWindow].

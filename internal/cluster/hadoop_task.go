@@ -112,8 +112,8 @@ func (t *task) reduceOnHadoop(ctx context.Context, job engine.Job) error {
 	if err != nil {
 		return err
 	}
-	for name, n := range done.recordCounters() {
-		t.report("counter:linemill,%s,%d", name, n)
+	for _, c := range done.recordCounters() {
+		t.report("counter:%s,%s,%d", c.Group, c.Name, c.Value)
 	}
 	// A receipt costs the client a JVM, so there is none if the client can tell what it would say.
 	// The commands' counters go by receipt, since Hadoop fails a job that has over 120.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -68,13 +67,8 @@ func (p *Plan) noteFirst(source *input.Source) error {
 	if err != nil {
 		return err
 	}
-	top, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer top.Close()
 	p.FirstFile = head.File.Path
-	p.Top, err = io.ReadAll(io.LimitReader(top, topSize))
+	p.Top, err = readTop(path)
 	return err
 }
 

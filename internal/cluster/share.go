@@ -49,7 +49,11 @@ type share struct {
 func (t *task) fetchShare(ctx context.Context, source *input.Source, a assignment) (share, error) {
 	f := a.file
 	if f.IsShared {
-		top, err := t.readTop(ctx, f)
+		fetched, err := t.fetch(ctx, f, topSize)
+		if err != nil {
+			return share{}, err
+		}
+		top, err := readTop(fetched)
 		if err != nil {
 			return share{}, err
 		}
@@ -87,11 +91,7 @@ func (t *task) fetch(ctx context.Context, f *File, wanted int64) (string, error)
 	return t.fs.fetch(ctx, f, t.scratch, wanted)
 }
 
-func (t *task) readTop(ctx context.Context, f *File) ([]byte, error) {
-	path, err := t.fetch(ctx, f, topSize)
-	if err != nil {
-		return nil, err
-	}
+func readTop(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

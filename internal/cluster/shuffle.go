@@ -33,7 +33,7 @@ type report struct {
 	Task int
 	engine.Findings
 	// Receipt is empty but in partition 0.
-	Receipt receipt `json:",omitzero"`
+	Receipt receipt
 }
 
 // A sender writes a map task's output.

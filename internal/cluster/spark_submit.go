@@ -77,9 +77,7 @@ func (s *submission) onSpark(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for name, n := range total.recordCounters() {
-		total.count("linemill", name, n)
-	}
+	total.addCounters(total.recordCounters())
 	total.printCounters(s.Stderr)
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"linemill/engine"
+	"linemill/engine/record"
 	"linemill/internal/message"
 )
 
@@ -144,10 +145,12 @@ func stretchOf(file *io.SectionReader, offset, nextOffset int64) (io.Reader, err
 	start, err := lineAfter(file, offset)
 	end, endErr := lineAfter(file, nextOffset)
 	if offset == 0 {
-		const mark = "\xef\xbb\xbf"
-		first := make([]byte, len(mark))
+		first := make([]byte, len(record.BOM))
 		_, _ = file.ReadAt(first, 0) // a shorter file has no mark, and lineAfter has met any other error
-		start = int64(len(first) - len(bytes.TrimPrefix(first, []byte(mark))))
+		start = 0
+		if string(first) == record.BOM {
+			start = int64(len(first))
+		}
 	}
 	return io.NewSectionReader(file, start, end-start), cmp.Or(err, endErr)
 }

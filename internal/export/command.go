@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"linemill/internal/command/cmdline"
 	"linemill/internal/message"
+	"linemill/internal/observe/show"
 )
 
 const help = `Examples:
@@ -60,8 +59,7 @@ func Command() *cobra.Command {
 				return err
 			}
 			// The rows are committed: a closed stderr must not say otherwise.
-			_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "linemill: exported %s %s to %s\n",
-				humanize.Comma(rows), english.PluralWord(int(rows), "row", ""), r.table)
+			_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "linemill: exported %s to %s\n", show.Count(rows, "row"), r.table)
 			return nil
 		},
 	}

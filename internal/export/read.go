@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"linemill/engine/record"
 	rows "linemill/engine/table"
 	"linemill/internal/message"
+	"linemill/internal/observe/show"
 	"linemill/sortx"
 )
 
@@ -195,7 +195,7 @@ func (r *reader) wrongWidth(line string, d dialect) error {
 		hint += "; for CSV, add --csv"
 	}
 	return message.WithHint(fmt.Errorf("%s for %s in %s",
-		english.Plural(len(r.fields), "field", ""), english.Plural(len(r.columns), "column", ""), excerpt(line)), "%s", hint)
+		show.Count(len(r.fields), "field"), show.Count(len(r.columns), "column"), excerpt(line)), "%s", hint)
 }
 
 // excerpt quotes the start of a piece of input, for a message.

@@ -1,15 +1,17 @@
 package hadoop
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"linemill/engine"
 	"linemill/engine/proc"
 	"linemill/internal/hadoop/conf"
-	"linemill/internal/hadoop/ship"
 )
 
 // A stepCommand is a command that the job runs. The job is translated before the tasks'
@@ -68,14 +70,14 @@ func (s *submission) commandWords() (words [][]string) {
 
 // findPrograms refuses a command that is really a Java class. A mapper that
 // cannot start fails its first task, as in Hadoop; any other would cost the map phase.
-func (s *submission) findPrograms(dir *ship.Dir) error {
+func (s *submission) findPrograms() error {
 	anyStatus := !s.conf.Props.Bool("stream.non.zero.exit.is.failure", true)
 	for _, c := range s.commands {
 		isPartitioner := c.role == partitionerRole
-		switch c.argv, c.err = dir.Command(c.words); {
+		switch c.argv, c.err = s.dir.Command(c.words); {
 		case c.err == nil:
 			*c.program = *proc.Program(c.argv...)
-			c.program.Text, c.program.Dir, c.program.AnyStatus = c.text, dir.Path, anyStatus && !isPartitioner
+			c.program.Text, c.program.Dir, c.program.AnyStatus = c.text, s.dir.Path, anyStatus && !isPartitioner
 		case c.role.looksLikeClass(c.text):
 			return c.role.check(c.text)
 		case isPartitioner:
@@ -85,6 +87,15 @@ func (s *submission) findPrograms(dir *ship.Dir) error {
 		}
 	}
 	return s.conf.Props.Err()
+}
+
+var namesGrep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[ /|;'"])(\w*grep|rg) `) })
+
+// isGrepWithoutMatch reports whether err is that of a grep that exited with 1 in
+// silence. `linemill run` excuses that, and Hadoop does not.
+func (c *stepCommand) isGrepWithoutMatch(err error) bool {
+	failure, ok := errors.AsType[*proc.Failure](err)
+	return ok && failure.What == "exited with status 1" && len(failure.Stderr) == 0 && namesGrep().MatchString(c.text)
 }
 
 // lacksInterpreter reports whether the command is a script that went to the shell

@@ -87,9 +87,12 @@ func jobStatus(store history.Store, id string) (string, error) {
 	const status = "\nJob: %v\nJob name: %s\nNumber of maps: %d\nNumber of reduces: %d\n" +
 		"map() completion: %s\nreduce() completion: %s\nJob state: %s\nreason for failure: %s\n%s\n"
 	p := job.Profile
+	for i, c := range p.Counters {
+		p.Counters[i].Group, p.Counters[i].Name = show.Line(c.Group), show.Line(c.Name)
+	}
 	return fmt.Sprintf(status, jobID(p.ID), show.Line(p.Title()), p.MapTasks, p.Reducers,
 		completion(p, engine.Mapping), completion(p, engine.Reducing),
-		jobState(p), show.Line(p.Error), counterReport(resultSoFar(p), p.Reducers)), nil
+		jobState(p), show.Line(p.Error), counterReport(p.MapTasks, p.Reducers, engine.Flow(p.Counts), p.Counters)), nil
 }
 
 // completion returns how much of a phase is done, from 0.0 to 1.0.
@@ -98,16 +101,7 @@ func completion(p *profile.Profile, phase engine.Phase) []byte {
 	if current := engine.Phase(max(len(p.Phases), 1) - 1); current > phase {
 		done = 1
 	} else if current == phase {
-		done = min(p.Done, 0.99)
+		done = p.Done
 	}
 	return wire.AppendFloat(nil, done, 32)
-}
-
-// resultSoFar returns a recorded job's counters as the engine gave them.
-func resultSoFar(p *profile.Profile) *engine.Result {
-	result := &engine.Result{MapTasks: p.MapTasks, Counts: engine.Counts{Flow: engine.Flow(p.Counts), User: map[engine.Counter]int64{}}}
-	for _, counter := range p.Counters {
-		result.User[engine.Counter{Group: show.Line(counter.Group), Name: show.Line(counter.Name)}] += counter.Value
-	}
-	return result
 }

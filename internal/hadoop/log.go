@@ -78,7 +78,7 @@ func (j *journal) observe(event engine.Event) {
 		}
 	case engine.Progress:
 		mapped, reduced := j.mapped, j.reduced
-		done := percent(j.gauge.Done, j.gauge.Total)
+		done := int(100 * j.gauge.Share())
 		if j.gauge.Phase == engine.Mapping {
 			mapped = max(mapped, done)
 		} else {
@@ -97,9 +97,6 @@ func (j *journal) observe(event engine.Event) {
 		}
 	}
 }
-
-// percent stays below 100, which is for a phase that has ended.
-func percent(done, all int64) int { return int(min(100*done/max(all, 1), 99)) }
 
 func (j *journal) progress(mapped, reduced int) {
 	j.mapped, j.reduced, j.loggedAt = mapped, reduced, time.Now()
@@ -124,5 +121,5 @@ func (j *journal) succeeded(result *engine.Result, reducers int) {
 		j.warn(fmt.Sprintf("dropped %s of the input for reaching %s", english.Plural(n, "line", ""), maxLineLength))
 	}
 	j.info(jobClient, fmt.Sprintf("Job %v completed successfully", j.id))
-	j.info(jobClient, counterReport(result, reducers))
+	j.info(jobClient, counterReport(result.MapTasks, reducers, result.Flow, profile.SortedCounters(result.User)))
 }

@@ -11,10 +11,10 @@ import (
 )
 
 func (s *submission) request(build func(id string) (observe.Job, error)) observe.Request {
-	c, w := s.conf, s.conf.Watching
+	c, options := s.conf, s.conf.Watching
+	options.Quiet = true // the log has its own progress, and stays plain on a terminal
 	return observe.Request{
-		// The log has its own progress, and stays plain on a terminal.
-		Options: observe.Options{Quiet: true, Explain: w.Explain, Check: w.Check, Report: w.Report, Stats: w.Stats},
+		Options: options,
 		About: profile.About{
 			Command: "streaming", Name: c.Props.String("mapreduce.job.name", ""), Inputs: c.Inputs, Output: c.Output,
 			Mapper: c.Mapper, Combiner: c.Combiner, Reducer: c.Reducer,

@@ -41,10 +41,14 @@ func (s *submission) withHints(err error) error {
 	if !ok || task.Step == "" {
 		return err
 	}
-	if c := s.commandFor(task.Step); c.lacksInterpreter() {
+	c := s.commandFor(task.Step)
+	if c.lacksInterpreter() {
 		err = message.WithHint(err, "%s has no #! line, so it was run as a shell script; start it with one such as #!/usr/bin/env python3", c.words[0])
 	}
-	err = s.commandFor(task.Step).withGrepHint(err)
+	if c.isGrepWithoutMatch(err) {
+		err = message.WithHint(err, "grep exits with 1 when no line of its task matches, and that fails the task, as in Hadoop; "+
+			"to accept every status, put -D stream.non.zero.exit.is.failure=false before the other options")
+	}
 	again := proc.Program(slices.Concat(s.call.Name, s.call.Args, []string{"--replay", taskName(task.Task)})...)
 	err = message.WithHint(err, "replay the task with:\n    %s", again.Text)
 	if task.Step == engine.MapperRole && s.canSeekBadLines() && !s.template.SeeksBadRecords() {

@@ -32,16 +32,16 @@ func (r *reader) list(fs *dfs.FS, patterns []string) (inputs, error) {
 		return in, err
 	}
 	for _, f := range found {
-		if f.Size == 0 && r.class == nLineInput { // no lines, no task
-			continue
-		}
 		file, err := input.Stat(f.Local())
 		if err != nil {
 			return in, err
 		}
+		if file.Info.Size() == 0 && r.class == nLineInput { // no lines, no task
+			continue
+		}
 		in.files = append(in.files, file)
 		in.uris[file.Path] = f.URI()
-		in.bytes += f.Size
+		in.bytes += file.Info.Size()
 	}
 	return in, nil
 }

@@ -120,7 +120,7 @@ func (s *submission) prepare(ctx context.Context, id jobID) error {
 	if s.dir, err = ship.Prepare(ctx, ship.Spec{Items: shipped, Commands: s.commandWords(), TempDir: s.conf.Tuning.TempDir}); err != nil {
 		return err
 	}
-	if err := s.findPrograms(s.dir); err != nil {
+	if err := s.findPrograms(); err != nil {
 		return err
 	}
 	s.describeJob(ctx)

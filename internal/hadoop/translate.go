@@ -9,6 +9,7 @@ import (
 
 	"linemill/internal/command/cmdline"
 	"linemill/internal/hadoop/conf"
+	"linemill/internal/observe"
 )
 
 // translate turns the options and properties into the template of a job. It
@@ -78,7 +79,7 @@ func (s *submission) addReplay() (err error) {
 	switch watching := s.conf.Watching; {
 	case watching.Check:
 		return errors.New("--replay runs one task, and does not go with --check")
-	case watching != conf.Watching{}: // no error: the command that a failure offers is the job's own
+	case watching != observe.Options{}: // no error: the command that a failure offers is the job's own
 		s.log.warn("--explain, --report and --stats have no effect with --replay")
 	}
 	s.replayed, err = parseTask(s.conf.Faults.Replay)

@@ -22,7 +22,15 @@ import (
 	"linemill/internal/observe/show"
 )
 
-// A Request is a job that has yet to be put together.
+// Options say how a job is to be observed. With the zero value, the job enters the
+// history, and shows progress on a terminal.
+type Options struct {
+	Quiet, Explain, Check bool
+	Report, Stats         string // paths
+	NoHistory             bool
+}
+
+// A Request is a job that has yet to be built.
 type Request struct {
 	Options
 	profile.About

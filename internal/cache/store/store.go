@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"linemill/engine/private"
+	"linemill/internal/userdir"
 )
 
 // A Key names an entry.
@@ -48,14 +49,11 @@ func Locate(named string) (string, error) {
 	if named != "" {
 		return named, nil
 	}
-	if dir := os.Getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "linemill"), nil
-	}
-	home, err := os.UserHomeDir()
+	dir, err := userdir.Cache()
 	if err != nil {
-		return "", errors.New("the cache has no place, since neither $XDG_CACHE_HOME nor $HOME is set")
+		return "", fmt.Errorf("the cache has no place, since %w", err)
 	}
-	return filepath.Join(home, ".cache", "linemill"), nil
+	return dir, nil
 }
 
 // Open opens the store in dir, making it if need be, to hold at most limit bytes.

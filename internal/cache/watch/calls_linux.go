@@ -5,7 +5,6 @@ package watch
 // This file says what each watched system call means.
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strings"
 	"sync"
@@ -143,12 +142,11 @@ func (c *call) open(dir int, path, flags, mode uint64) {
 }
 
 func (c *call) openat2() {
-	how := c.memory(c.args[2], unix.SizeofOpenHow)
+	how := c.words(c.args[2], unix.SizeofOpenHow/8)
 	if how == nil {
 		return
 	}
-	field := func(i int) uint64 { return binary.NativeEndian.Uint64(how[8*i:]) }
-	flags, mode, resolve := field(0), field(1), field(2)
+	flags, mode, resolve := how[0], how[1], how[2]
 	if resolve&unix.RESOLVE_IN_ROOT != 0 {
 		c.observer.Untracked("opened a file under a root of its own")
 	}

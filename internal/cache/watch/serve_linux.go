@@ -4,8 +4,10 @@ package watch
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -120,6 +122,14 @@ func (c *call) memory(address uint64, size int) []byte {
 		return nil
 	}
 	return c.buffer[:size]
+}
+
+// words returns the n 64-bit fields of a struct in the caller's memory, or nil.
+func (c *call) words(address uint64, n int) (fields []uint64) {
+	for field := range slices.Chunk(c.memory(address, 8*n), 8) {
+		fields = append(fields, binary.NativeEndian.Uint64(field))
+	}
+	return fields
 }
 
 // text returns the C string at address, unless that is too long for a path.

@@ -23,13 +23,12 @@ func (c *call) sigaction() {
 	if address == 0 || signal == unix.SIGINT || signal == unix.SIGTERM { // many programs catch these, in order to end
 		return
 	}
-	action := c.memory(address, 32)
+	action := c.words(address, 4)
 	if action == nil {
 		return
 	}
 	const ignore = 1 // SIG_IGN
-	field := func(i int) uint64 { return binary.NativeEndian.Uint64(action[8*i:]) }
-	handler, flags, blocked := field(0), field(1), field(3)
+	handler, flags, blocked := action[0], action[1], action[3]
 	if handler <= ignore || flags&restartFlag != 0 {
 		return
 	}

@@ -36,13 +36,12 @@ func (c *call) address(op Op, address, size uint64) {
 
 // sendmsg reports the address in a struct msghdr, and the descriptors that the message passes on.
 func (c *call) sendmsg() {
-	header := bytes.Clone(c.memory(c.args[1], unix.SizeofMsghdr))
+	header := c.words(c.args[1], unix.SizeofMsghdr/8)
 	if header == nil {
 		return
 	}
-	field := func(i int) uint64 { return binary.NativeEndian.Uint64(header[8*i:]) }
-	c.address(Read, field(0), field(1))
-	if control, size := field(4), min(field(5), unix.PathMax); size > 0 {
+	c.address(Read, header[0], header[1])
+	if control, size := header[4], min(header[5], unix.PathMax); size > 0 {
 		messages, _ := unix.ParseSocketControlMessage(c.memory(control, int(size))) // the kernel refuses bad ones
 		for _, message := range messages {
 			passed, _ := unix.ParseUnixRights(&message) // other kinds pass none

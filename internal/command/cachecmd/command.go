@@ -6,11 +6,11 @@ import (
 	"io"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"linemill/internal/cache/store"
 	"linemill/internal/message"
+	"linemill/internal/observe/show"
 )
 
 const help = `Examples:
@@ -41,13 +41,13 @@ func Command() *cobra.Command {
 			return run(cmd.OutOrStdout(), dir)
 		}
 	}
-	cmd := &cobra.Command{Use: "cache", Short: "Show or clear the results that run --cache keeps", Long: help, Args: cobra.ArbitraryArgs, RunE: inDir(show)}
+	cmd := &cobra.Command{Use: "cache", Short: "Show or clear the results that run --cache keeps", Long: help, Args: cobra.ArbitraryArgs, RunE: inDir(showUsage)}
 	cmd.PersistentFlags().StringVar(&dir, "cache-dir", "", "the cache is in `DIR`")
 	cmd.AddCommand(&cobra.Command{Use: "clear", Short: "Remove all results from the cache", Long: clearHelp, RunE: inDir(clearAll)})
 	return cmd
 }
 
-func show(stdout io.Writer, dir string) error {
+func showUsage(stdout io.Writer, dir string) error {
 	usage, err := store.Measure(dir)
 	if err != nil {
 		return err
@@ -73,9 +73,5 @@ func clearAll(stdout io.Writer, dir string) error {
 }
 
 func describe(usage store.Usage) string {
-	noun := "entries"
-	if usage.Entries == 1 {
-		noun = "entry"
-	}
-	return fmt.Sprintf("%s in %s %s", humanize.IBytes(uint64(usage.Bytes)), humanize.Comma(int64(usage.Entries)), noun)
+	return show.Bytes(usage.Bytes) + " in " + show.Count(usage.Entries, "entry")
 }

@@ -43,7 +43,7 @@ func state(p *profile.Profile) string {
 	}
 	phase := show.Line(p.Phases[len(p.Phases)-1].Name)
 	if p.Done > 0 {
-		phase += " " + show.Percent(min(p.Done, 0.99), 1)
+		phase += " " + show.Percent(p.Done, 1)
 	}
 	return "running (" + phase + ")"
 }

@@ -23,6 +23,8 @@
 // A -conf file is UTF-8, and cannot include another.
 package conf
 
+import "linemill/internal/observe"
+
 // Job is a parsed command line. An absent option leaves its field empty.
 type Job struct {
 	Help bool // -help or -info: print [Usage]; the other fields are not set
@@ -42,7 +44,7 @@ type Job struct {
 	Shipped  []Shipment
 	Tuning   Tuning
 	Faults   Faults
-	Watching Watching
+	Watching observe.Options
 	Props    *Properties
 	Warnings []string // for the log, one line each
 
@@ -67,12 +69,6 @@ type Tuning struct {
 type Faults struct {
 	FindBadLine          bool
 	SkipBadLines, Replay string
-}
-
-// Watching holds linemill's own flags for looking at a job.
-type Watching struct {
-	Explain, Check bool
-	Report, Stats  string
 }
 
 // Usage is the text for -help.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"linemill/internal/hadoop/wire"
+	"linemill/internal/observe"
 )
 
 // Parse reads the arguments that follow the streaming jar, and the -conf files
@@ -42,7 +43,7 @@ func Parse(args []string) (*Job, error) {
 		LazyOutput:   l.has("lazyOutput"),
 		Tuning:       Tuning{l.last("workers"), l.last("memory"), l.last("temp-dir"), l.last("spill-codec")},
 		Faults:       Faults{l.has("find-bad-line"), l.last("skip-bad-lines"), l.last("replay")},
-		Watching:     Watching{l.has("explain"), l.has("check"), l.last("report"), l.last("stats")},
+		Watching:     observe.Options{Explain: l.has("explain"), Check: l.has("check"), Report: l.last("report"), Stats: l.last("stats")},
 		Props:        props,
 		cmdenv:       l["cmdenv"],
 	}

@@ -82,7 +82,8 @@ func (s *shell) remove(p Path) error {
 	if err := p.disk().RemoveAll(p.name()); err != nil {
 		return p.wrap(err)
 	}
-	return s.printf("Deleted %s\n", p.shown)
+	s.printf("Deleted %s\n", p.shown)
+	return nil
 }
 
 // checkRemovable refuses the home directory and all above it, which is what

@@ -31,6 +31,7 @@ import (
 	"strings"
 
 	"linemill/engine/input"
+	"linemill/internal/userdir"
 )
 
 // Kind is one of the two file systems.
@@ -117,11 +118,8 @@ func directory() (string, error) {
 		}
 		return input.Abs(dir)
 	}
-	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
-		return filepath.Join(data, "linemill", "hdfs"), nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".local", "share", "linemill", "hdfs"), err
+	dir, err := userdir.Data()
+	return filepath.Join(dir, "hdfs"), err
 }
 
 func userName() (string, error) {

@@ -25,12 +25,6 @@ const (
 	SkipNested
 )
 
-// File is one input file of a job.
-type File struct {
-	Path
-	Size int64
-}
-
 // Inputs returns the files that the values of -input name, in order. Hadoop
 // exits with 5 on its errors.
 //
@@ -39,8 +33,8 @@ type File struct {
 // returned twice. Names that start with _ or . are skipped among a glob's
 // matches and a directory's entries but, unlike in Hadoop, are read when they
 // are named outright.
-func (f *FS) Inputs(values []string, nested Nested) ([]File, error) {
-	var files []File
+func (f *FS) Inputs(values []string, nested Nested) ([]Path, error) {
+	var files []Path
 	for _, value := range values {
 		for _, pattern := range braces.Split(value) {
 			matches, err := f.inputMatches(pattern)
@@ -81,10 +75,10 @@ func (f *FS) inputMatches(pattern string) ([]Path, error) {
 	return visible, nil
 }
 
-func appendFiles(files []File, e entry, nested Nested) ([]File, error) {
+func appendFiles(files []Path, e entry, nested Nested) ([]Path, error) {
 	switch {
 	case e.Mode().IsRegular():
-		return append(files, File{e.Path, e.Size()}), nil
+		return append(files, e.Path), nil
 	case !e.IsDir():
 		return nil, fmt.Errorf("input %s is neither a file nor a directory", e.URI())
 	case e.above != nil && nested == SkipNested:

@@ -27,14 +27,10 @@ func (s *shell) ls(args []string) error {
 		if e.IsDir() && !s.flags["-d"] {
 			entries = s.children(e)
 			if len(entries) > 0 && !s.flags["-R"] && !s.flags["-C"] {
-				if err := s.printf("Found %d items\n", len(entries)); err != nil {
-					return err
-				}
+				s.printf("Found %d items\n", len(entries))
 			}
 		}
-		if err := l.print(entries); err != nil {
-			return err
-		}
+		l.print(entries)
 	}
 	return nil
 }
@@ -45,7 +41,7 @@ type listing struct {
 	ownerWidth, groupWidth, sizeWidth int
 }
 
-func (l *listing) print(entries []entry) error {
+func (l *listing) print(entries []entry) {
 	l.sort(entries)
 	for _, e := range entries {
 		owner, group := l.ownership(e)
@@ -54,16 +50,11 @@ func (l *listing) print(entries []entry) error {
 		l.sizeWidth = max(l.sizeWidth, len(l.formatSize(length(e))))
 	}
 	for _, e := range entries {
-		if err := l.printf("%s\n", l.line(e)); err != nil {
-			return err
-		}
+		l.printf("%s\n", l.line(e))
 		if e.IsDir() && l.flags["-R"] && !l.flags["-d"] {
-			if err := l.print(l.children(e)); err != nil {
-				return err
-			}
+			l.print(l.children(e))
 		}
 	}
-	return nil
 }
 
 // sort reorders entries, which come sorted by name.

@@ -1,6 +1,7 @@
 package dfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ type shell struct {
 	flags          map[string]bool
 	values         map[string]string // of the flags that take one
 	status         int
+	printErr       error // the first failure to write to stdout
 }
 
 // usageError is a mistake on the command line.
@@ -75,7 +77,7 @@ func Shell(ctx context.Context, args []string, stdin io.Reader, stdout, stderr i
 		fmt.Fprintf(stderr, "%s: %v\nUsage: hadoop fs [generic options] %s\n", args[0], err, synopsis(args[0]))
 		return exitUsage
 	}
-	s.report(err)
+	s.report(cmp.Or(err, s.printErr))
 	return s.status
 }
 
@@ -161,9 +163,10 @@ func (s *shell) report(err error) {
 	}
 }
 
-func (s *shell) printf(format string, args ...any) error {
-	_, err := fmt.Fprintf(s.stdout, format, args...)
-	return err
+func (s *shell) printf(format string, args ...any) {
+	if s.printErr == nil {
+		_, s.printErr = fmt.Fprintf(s.stdout, format, args...)
+	}
 }
 
 // expand returns what exists of the globs in args, and reports the rest.

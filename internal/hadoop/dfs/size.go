@@ -57,9 +57,7 @@ func (s *shell) du(args []string) error {
 		sizeWidth, replicasWidth = max(sizeWidth, len(row[0])), max(replicasWidth, len(row[1]))
 	}
 	for _, row := range rows {
-		if err := s.printf("%-*s  %-*s  %s\n", sizeWidth, row[0], replicasWidth, row[1], row[2]); err != nil {
-			return err
-		}
+		s.printf("%-*s  %-*s  %s\n", sizeWidth, row[0], replicasWidth, row[1], row[2])
 	}
 	return nil
 }
@@ -67,16 +65,12 @@ func (s *shell) du(args []string) error {
 func (s *shell) count(args []string) error {
 	const row = "%12s %12s %18s %s\n"
 	if s.flags["-v"] {
-		if err := s.printf(row, "DIR_COUNT", "FILE_COUNT", "CONTENT_SIZE", "PATHNAME"); err != nil {
-			return err
-		}
+		s.printf(row, "DIR_COUNT", "FILE_COUNT", "CONTENT_SIZE", "PATHNAME")
 	}
 	for _, e := range s.expand(args) {
 		total, err := measure(e)
 		s.report(err)
-		if err := s.printf(row, s.formatSize(total.dirs), s.formatSize(total.files), s.formatSize(total.bytes), e.shown); err != nil {
-			return err
-		}
+		s.printf(row, s.formatSize(total.dirs), s.formatSize(total.files), s.formatSize(total.bytes), e.shown)
 	}
 	return nil
 }

@@ -88,7 +88,7 @@ func hash(key []byte, t wire.Type, fields *Fields) (h uint32) {
 	case fields == nil && t == wire.Offset:
 		return binary.BigEndian.Uint32(key[4:])
 	case fields == nil:
-		return hashBytes(1, key)
+		return HashBytes(1, key)
 	case t != wire.Text:
 		key = t.AppendText(nil, key)
 	}
@@ -100,12 +100,13 @@ func hash(key []byte, t wire.Type, fields *Fields) (h uint32) {
 	}
 	for i := range fields.spans {
 		text, _ := fields.text(&fields.spans[i], key)
-		h = hashBytes(h, text)
+		h = HashBytes(h, text)
 	}
 	return h
 }
 
-func hashBytes(h uint32, data []byte) uint32 {
+// HashBytes continues Hadoop's hash h over data. HashPartitioner starts from 1.
+func HashBytes(h uint32, data []byte) uint32 {
 	for _, b := range data {
 		h = 31*h + uint32(int8(b)) // Java's bytes are signed
 	}

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -45,6 +46,7 @@ type Runner func(context.Context, engine.Job) (*engine.Result, error)
 type checker struct {
 	Options
 	job    engine.Job
+	stage  *engine.Stage // the job's first, which is the one that variations change
 	given  outcome
 	output *multiset
 	again  Runner
@@ -71,7 +73,7 @@ func Run(ctx context.Context, job engine.Job, options Options, w io.Writer, firs
 		}
 	}
 	job.OnSkipped, job.Cache = nil, nil // they would save skipped records, and hide a mapper's second run
-	c := &checker{Options: options, job: job, again: again, w: w}
+	c := &checker{Options: options, job: job, stage: job.First(), again: again, w: w}
 	if c.given, c.output, err = capture(ctx, c.job.Clone(), first); err != nil {
 		return err
 	}
@@ -129,8 +131,10 @@ func (c *checker) tryAll(ctx context.Context) (verdict string, err error) {
 
 // capture runs a job into a temporary file.
 func capture(ctx context.Context, job engine.Job, runner Runner) (o outcome, _ *multiset, err error) {
-	if err := rewindStdin(job.Files()); err != nil {
-		return outcome{}, nil, err
+	if slices.ContainsFunc(job.Files(), func(f input.File) bool { return f.Path == input.Stdin }) {
+		if _, err := os.Stdin.Seek(0, io.SeekStart); err != nil {
+			return outcome{}, nil, err
+		}
 	}
 	out, err := newMultiset(job.Disk)
 	if err != nil {
@@ -176,7 +180,7 @@ func (c *checker) quietJob() engine.Job {
 // try runs a variation. found says how it differs, and err that nothing was learnt.
 func (c *checker) try(ctx context.Context, v variation) (_ outcome, found, err error) {
 	job := c.quietJob()
-	v.change(&job)
+	v.change(job.First())
 	tried, out, err := capture(ctx, job, c.again)
 	if isJobsFault(err) && ctx.Err() == nil {
 		return tried, fmt.Errorf("the job fails: %w", err), nil

@@ -45,7 +45,7 @@ type group struct {
 
 // checkLastKey returns an [*Error] if the reducer forgets its last key.
 func (c *checker) checkLastKey(ctx context.Context) error {
-	if c.job.First().ReduceCommand() == nil {
+	if c.stage.ReduceCommand() == nil {
 		return nil
 	}
 	groups, err := c.outerGroups(ctx)
@@ -163,11 +163,12 @@ func (c *checker) reduceOnly(ctx context.Context, groups []*group) (*multiset, e
 		})
 	}
 	job := c.loneReducerJob()
-	for i, in := range job.First().Inputs {
-		job.First().Inputs[i] = engine.Input{Source: in.Source, Mapper: ops.Map(replace)}
+	stage := job.First()
+	for i, in := range stage.Inputs {
+		stage.Inputs[i] = engine.Input{Source: in.Source, Mapper: ops.Map(replace)}
 	}
-	job.First().Combiners, job.First().Columns = nil, nil
-	job.First().Order = sortx.Order{NewKeyer: func() sortx.Keyer { return sameKey{} }, Ties: sortx.ByArrival}
+	stage.Combiners, stage.Columns = nil, nil
+	stage.Order = sortx.Order{NewKeyer: func() sortx.Keyer { return sameKey{} }, Ties: sortx.ByArrival}
 	_, out, err := capture(ctx, job, c.again)
 	return out, err
 }

@@ -11,7 +11,6 @@ import (
 	"hash/maphash"
 	"io"
 	"math"
-	"sync"
 
 	"linemill/engine/output"
 	"linemill/engine/record"
@@ -21,7 +20,7 @@ import (
 
 const buckets = 1 << 16
 
-var seed = sync.OnceValue(maphash.MakeSeed)
+var seed = maphash.MakeSeed()
 
 // A multiset is one run's output, in a temporary file.
 type multiset struct {
@@ -47,7 +46,6 @@ func (m *multiset) target() output.Target {
 
 // each calls visit with every line, and its hash.
 func (m *multiset) each(ctx context.Context, visit func(line []byte, hash uint64)) error {
-	seed := seed()
 	return record.ScanReader(m.reader(), 0, record.Lines, record.SinkFunc(func(b *sortx.Block) error {
 		for i := range b.Spans {
 			visit(b.Record(i), maphash.Bytes(seed, b.Record(i)))

@@ -21,18 +21,19 @@ type speedup struct {
 }
 
 func (c *checker) speedups() (all []speedup) {
-	job := &c.job
-	if c.OffersSharedReducer && job.First().ReduceCommand() != nil && job.First().Reducers == 1 && !job.First().SharesReducer && job.First().Partitioner == nil && !job.First().ByRanges {
+	given := c.stage
+	hasLoneReducer := given.ReduceCommand() != nil && given.Reducers == 1 && !given.SharesReducer
+	if c.OffersSharedReducer && hasLoneReducer && given.Partitioner == nil && !given.ByRanges {
 		all = append(all, speedup{
 			variation: variation{
 				name: "-n auto", cause: "the reducer needs to see all keys", isOrdered: true,
-				change: func(job *engine.Job) { job.First().SharesReducer, job.First().FixedRanges = true, true },
+				change: func(stage *engine.Stage) { stage.SharesReducer, stage.FixedRanges = true, true },
 			},
 			hadEffect: func(o outcome) bool { return o.reduceTasks > 1 },
 			needs:     "more keys",
 		})
 	}
-	if c.OffersBatches && !c.batchesFiles() && len(job.Files()) > 1 {
+	if c.OffersBatches && !c.batchesFiles() && len(c.job.Files()) > 1 {
 		all = append(all, speedup{
 			variation: variation{name: "--batch-files", cause: "the mapper needs each file by itself", change: batchAll},
 			hadEffect: func(o outcome) bool { return o.sharedTasks },
@@ -46,8 +47,8 @@ func (c *checker) speedups() (all []speedup) {
 func (c *checker) reportSpeedups(ctx context.Context) error {
 	for _, s := range c.speedups() {
 		tried, found, err := c.try(ctx, s.variation)
-		switch {
-		case isInputsFault(err):
+		switch _, isRefusedInput := errors.AsType[*input.Error](err); {
+		case isRefusedInput: // files with different headers cannot share a mapper
 			c.say("%s is not safe: %v", s.name, err)
 		case err != nil:
 			return err
@@ -60,11 +61,4 @@ func (c *checker) reportSpeedups(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// isInputsFault reports whether files that the job as given has read were refused: those
-// with different headers cannot share a mapper.
-func isInputsFault(err error) bool {
-	_, ok := errors.AsType[*input.Error](err)
-	return ok
 }

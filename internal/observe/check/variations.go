@@ -19,7 +19,7 @@ type variation struct {
 	cuts  bool   // whether it moves the splits
 	// isOrdered says that the order of the output must stay, too.
 	isOrdered bool
-	change    func(*engine.Job)
+	change    func(*engine.Stage)
 }
 
 const (
@@ -47,7 +47,7 @@ const (
 var repetition = variation{
 	name:   "nothing changed",
 	cause:  "the job does not give the same output twice; look for random numbers, the time, or a set or hash table that is printed in its own order",
-	change: func(*engine.Job) {},
+	change: func(*engine.Stage) {},
 }
 
 // variations returns those that apply, so ordered that each adds one suspect to
@@ -59,39 +59,45 @@ func (c *checker) variations() []variation {
 
 // varyCombiner returns what must be cleared before other splits are tried, and the rest.
 func (c *checker) varyCombiner() (before, after []variation) {
-	if c.job.First().Combiners == nil || c.job.First().Reducers == 0 {
+	if c.stage.Combiners == nil || c.stage.Reducers == 0 {
 		return nil, nil
 	}
-	before = []variation{{name: "the combiner not run", topic: ofCombiner, cause: combinerCause, change: func(job *engine.Job) { job.First().Combiners = nil }}}
+	before = []variation{{
+		name: "the combiner not run", topic: ofCombiner, cause: combinerCause,
+		change: func(stage *engine.Stage) { stage.Combiners = nil },
+	}}
 	for _, cutting := range cuttings {
 		after = append(after, variation{
 			name: "the combiner run once on " + cutting.name, topic: ofCombiner, cause: combinerCause, cuts: true,
-			change: func(job *engine.Job) { c.cut(job, cutting.shares) },
+			change: func(stage *engine.Stage) { c.cut(stage, cutting.shares) },
 		})
 	}
-	return before, append(after, variation{name: "the combiner run twice", topic: ofCombiner, cause: combinerCause, change: func(job *engine.Job) { job.First().Combiners = slices.Repeat(job.First().Combiners, 2) }})
+	return before, append(after, variation{
+		name: "the combiner run twice", topic: ofCombiner, cause: combinerCause,
+		change: func(stage *engine.Stage) { stage.Combiners = slices.Repeat(stage.Combiners, 2) },
+	})
 }
 
 // varySharing comes first, since the ranges of a shared reducer move with the splits.
 func (c *checker) varySharing() []variation {
-	if !c.job.First().SharesReducer {
+	if !c.stage.SharesReducer {
 		return nil
 	}
 	all := []variation{{
 		name: "one reducer for all keys", topic: ofReducers, cause: sharedCause, isOrdered: true,
-		change: func(job *engine.Job) { job.First().SharesReducer = false },
+		change: func(stage *engine.Stage) { stage.SharesReducer = false },
 	}}
-	if !c.job.First().FixedRanges {
+	if !c.stage.FixedRanges {
 		all = append(all, variation{
 			name: "the ranges of keys of a larger machine", topic: ofReducers, cause: sharedCause, isOrdered: true,
-			change: func(job *engine.Job) { job.First().FixedRanges = true },
+			change: func(stage *engine.Stage) { stage.FixedRanges = true },
 		})
 	}
 	return all
 }
 
 func (c *checker) batchesFiles() bool {
-	return slices.ContainsFunc(c.job.First().Inputs, func(in engine.Input) bool { return in.Source.Batch != input.Batch{} })
+	return slices.ContainsFunc(c.stage.Inputs, func(in engine.Input) bool { return in.Source.Batch != input.Batch{} })
 }
 
 // varyBatches tries both extremes. Without files in one piece, a mapper that remembers
@@ -110,15 +116,15 @@ func (c *checker) varyBatches() (all []variation) {
 	return all
 }
 
-func keepWhole(job *engine.Job) {
-	job.First().Combiners = nil
-	for _, in := range job.First().Inputs {
+func keepWhole(stage *engine.Stage) {
+	stage.Combiners = nil
+	for _, in := range stage.Inputs {
 		in.Source.Batch, in.Source.SplitSize = input.Batch{}, func(_, _ int64) int64 { return math.MaxInt64 }
 	}
 }
 
-func batchAll(job *engine.Job) {
-	for _, in := range job.First().Inputs {
+func batchAll(stage *engine.Stage) {
+	for _, in := range stage.Inputs {
 		source := in.Source
 		source.Batch = input.Batch{MaxFile: max(source.Batch.MaxFile, input.MaxShare), Weight: max(source.Batch.Weight, input.MaxShare)}
 	}
@@ -126,9 +132,9 @@ func batchAll(job *engine.Job) {
 
 func (c *checker) varySplits() (all []variation) {
 	for _, cutting := range cuttings {
-		all = append(all, variation{name: cutting.name, topic: ofSplits, cause: splitsCause + c.SplitAdvice, cuts: true, change: func(job *engine.Job) {
-			c.cut(job, cutting.shares)
-			job.First().Combiners = nil
+		all = append(all, variation{name: cutting.name, topic: ofSplits, cause: splitsCause + c.SplitAdvice, cuts: true, change: func(stage *engine.Stage) {
+			c.cut(stage, cutting.shares)
+			stage.Combiners = nil
 		}})
 	}
 	return all
@@ -136,29 +142,32 @@ func (c *checker) varySplits() (all []variation) {
 
 // varyReducers leaves a lone reducer alone: it may count on seeing everything.
 func (c *checker) varyReducers() (all []variation) {
-	if c.job.First().Reducers <= 1 {
+	if c.stage.Reducers <= 1 {
 		return nil
 	}
-	for _, n := range []int{1, c.job.First().Reducers + 1} {
+	for _, n := range []int{1, c.stage.Reducers + 1} {
 		if n <= engine.MaxReducers {
-			all = append(all, variation{name: english.Plural(n, "reducer", ""), topic: ofReducers, cause: reducersCause, change: func(job *engine.Job) { job.First().Reducers = n }})
+			all = append(all, variation{
+				name: english.Plural(n, "reducer", ""), topic: ofReducers, cause: reducersCause,
+				change: func(stage *engine.Stage) { stage.Reducers = n },
+			})
 		}
 	}
 	return all
 }
 
 func (c *checker) varyValueOrder() (all []variation) {
-	if !c.AnyValueOrder || c.job.First().Reducers == 0 {
+	if !c.AnyValueOrder || c.stage.Reducers == 0 {
 		return nil
 	}
 	for _, order := range []struct {
 		name string
 		ties sortx.Ties
 	}{{"descending", sortx.ByRecordReversed}, {"ascending", sortx.ByRecord}, {"input", sortx.ByArrival}} {
-		if order.ties != c.job.First().Order.Ties {
+		if order.ties != c.stage.Order.Ties {
 			all = append(all, variation{
 				name: "each key's values in " + order.name + " order", topic: ofValueOrder, cause: valueOrderCause,
-				change: func(job *engine.Job) { job.First().Order.Ties = order.ties },
+				change: func(stage *engine.Stage) { stage.Order.Ties = order.ties },
 			})
 		}
 	}
@@ -178,8 +187,8 @@ var cuttings = []struct {
 }
 
 // cut changes where a job's files are cut. Their syntax still says where a cut may fall.
-func (c *checker) cut(job *engine.Job, shares []float64) {
-	for _, in := range job.First().Inputs {
+func (c *checker) cut(stage *engine.Stage, shares []float64) {
+	for _, in := range stage.Inputs {
 		c.cutSource(in.Source, shares)
 	}
 }

@@ -24,6 +24,7 @@ import (
 
 	"linemill/internal/message"
 	"linemill/internal/observe/profile"
+	"linemill/internal/userdir"
 )
 
 const (
@@ -37,15 +38,11 @@ type Store struct{ dir string }
 
 // Default returns the user's own store, which may not exist yet.
 func Default() (Store, error) {
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) { // the XDG rules say to ignore a relative one
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return Store{}, fmt.Errorf("there is no place for the history of jobs: %w", err)
-		}
-		state = filepath.Join(home, ".local", "state")
+	dir, err := userdir.State()
+	if err != nil {
+		return Store{}, fmt.Errorf("there is no place for the history of jobs: %w", err)
 	}
-	return Store{filepath.Join(state, "linemill", "jobs")}, nil
+	return Store{filepath.Join(dir, "jobs")}, nil
 }
 
 // A Job is a line of a job's file.

@@ -30,10 +30,11 @@ func (g *Gauge) Observe(event engine.Event) {
 	}
 }
 
-// Share returns how much of the phase is done, from 0 to 1, or 0 if that is unknown.
+// Share returns how much of the phase is done, or 0 if that is unknown. It stays below 1,
+// since commands that have been given all their input have yet to finish.
 func (g *Gauge) Share() float64 {
 	if g.Total <= 0 {
 		return 0
 	}
-	return min(float64(g.Done)/float64(g.Total), 1)
+	return min(float64(g.Done)/float64(g.Total), 0.99)
 }

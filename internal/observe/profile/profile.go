@@ -104,13 +104,6 @@ type Counts struct {
 	Filtered      int64 `json:"filtered_records,omitempty"`
 }
 
-// A Counter is one of the commands' own.
-type Counter struct {
-	Group string `json:"group"`
-	Name  string `json:"name"`
-	Value int64  `json:"value"`
-}
-
 // Shuffle is the sorted runs, and how they were merged.
 type Shuffle struct {
 	// These are of the runs that map tasks left for the reducers.

@@ -1,12 +1,9 @@
 package profile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"linemill/engine"
@@ -186,13 +183,7 @@ func (r *Recorder) Snapshot() *Profile {
 	p := r.p
 	p.Seconds, p.Done, p.Tasks = r.now(), r.gauge.Share(), nil
 	p.Stderr, p.StderrOmitted = r.stderr.lines()
-	p.Phases, p.Counters = append([]Phase{}, p.Phases...), []Counter{} // never null in the JSON
-	byName := func(a, b engine.Counter) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
-	}
-	for _, c := range slices.SortedFunc(maps.Keys(r.counters), byName) {
-		p.Counters = append(p.Counters, Counter{c.Group, c.Name, r.counters[c]})
-	}
+	p.Phases, p.Counters = append([]Phase{}, p.Phases...), SortedCounters(r.counters) // never null in the JSON
 	return &p
 }
 

@@ -52,7 +52,7 @@ func (m *meter) line(elapsed time.Duration, columns int, colour bool) string {
 	from := int(elapsed/engine.ProgressInterval) % width
 	to := min(from+3, width)
 	if m.Total > 0 {
-		from, to = 0, int(m.shownShare()*float64(width))
+		from, to = 0, int(m.Share()*float64(width))
 	}
 	bar := strings.Repeat("=", to-from)
 	if colour {
@@ -61,15 +61,12 @@ func (m *meter) line(elapsed time.Duration, columns int, colour bool) string {
 	return head + "[" + strings.Repeat(" ", from) + bar + strings.Repeat(" ", width-to) + "] " + strings.Join(facts, "  ")
 }
 
-// shownShare stays short of all, since the commands have yet to finish what they were fed.
-func (m *meter) shownShare() float64 { return min(m.Share(), 0.99) }
-
 // facts come in the order of their worth: a narrow screen loses the last.
 func (m *meter) facts(elapsed time.Duration) (facts []string) {
 	rate := float64(m.Done) / max(elapsed.Seconds(), 0.001)
 	switch {
 	case m.Total > 0:
-		facts = append(facts, fmt.Sprintf("%2.0f%%", 100*m.shownShare()))
+		facts = append(facts, fmt.Sprintf("%2.0f%%", 100*m.Share()))
 	case m.Phase == engine.Mapping:
 		facts = append(facts, show.Bytes(m.Done))
 	}
