@@ -89,7 +89,7 @@ type Budget struct {
 	Workers int // after shrinking to fit the memory and the descriptors
 	Memory  int
 
-	FileList  int // with the garbage that the collector allows beside it
+	FileList  int // with the garbage that the collector allows beside it, and the header
 	Streams   int // for splits of pipes and compressed files that await their tasks
 	Decoding  int // for the goroutines that share the decompression of one file
 	ReadAhead int // for compressed files that are decompressed before their turn
@@ -137,7 +137,11 @@ func newBudget(plan *Plan, room Room) (Budget, error) {
 	if list > max(b.Memory/2, maxShortList) {
 		return Budget{}, &FileListError{len(job.Files()), b.Memory, 2 * list}
 	}
-	b.FileList = min(2*list, b.Memory/4*3)
+	headers := 0
+	for _, in := range job.First().Inputs {
+		headers += in.Source.HeaderMemory
+	}
+	b.FileList = min(2*list+headers, b.Memory/4*3)
 	decoder := workerDecoder(job.Files())
 	b.fitWorkers(plan, room, decoder)
 	b.shareOut(job, plan.decisions, decoder)

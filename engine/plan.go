@@ -175,7 +175,7 @@ const pooledFrom = 1 << 20
 // Those of a task that may be tried again cannot, since they could not be taken back.
 func (p *Plan) pools(task Task) bool {
 	isSmall := task.Split.Offset+task.Split.Length < pooledFrom && task.Number < manyFiles
-	return p.decisions.Pools && !p.mayRetry(task) && !(isSmall && p.job.First().MapCommand() != nil)
+	return p.decisions.Pools && !p.mayRetry(task) && (!isSmall || p.job.First().MapCommand() == nil)
 }
 
 // mayRetry reports whether a map task could have a second attempt.

@@ -21,7 +21,7 @@ type Cleaning struct {
 func (c Cleaning) Transform(next Sink) Sink {
 	var out sortx.Block
 	return SinkFunc(func(b *sortx.Block) error {
-		if !(c.Returns && bytes.IndexByte(b.Data, '\r') >= 0 || c.Marks && bytes.Contains(b.Data, []byte(BOM))) {
+		if isDirty := c.Returns && bytes.IndexByte(b.Data, '\r') >= 0 || c.Marks && bytes.Contains(b.Data, []byte(BOM)); !isDirty {
 			return next.Put(b)
 		}
 		// A giant record is not worth a copy, unless it has line breaks within.

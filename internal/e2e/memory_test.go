@@ -117,6 +117,10 @@ func TestMemoryIsABoundForSixteenWorkers(t *testing.T) {
 	s.expectWithin("sort -k2,2nr many", memory, 0, "tac many")
 	s.expectWithin("run -r @sum=2,@p95=2 many", memory, 0, "cut -f 1,2 out > sums; mv sums out; "+sumsByKey("many", "sum"))
 	s.expectWithin("run -m cat -r cat giants", memory, 3*longLine, "cat giants/*")
+	s.expectWithin("dedup -k1,1 giants", memory, 6*longLine, "cat long")
+	s.expectWithin("shuffle giants", memory, 3*longLine, "cat giants/*")
+	s.expectWithin("run -k1,1 -k2,2 -r @top=1 giants", memory, 3*longLine, "cat long")
+	s.expectWithin("join --semi giants long", memory, 6*longLine, "cat giants/*")
 	s.expectWithin("sort -f giants/*", memory, 6*longLine, "cat giants/*")
 }
 

@@ -5,8 +5,6 @@ package dedup
 // reach the sorter. Otherwise every record is a candidate.
 
 import (
-	"bytes"
-
 	"linemill/engine"
 	"linemill/engine/ops"
 	"linemill/engine/record"
@@ -85,10 +83,7 @@ func (t *aggregator) findKeys(block *sortx.Block, from int) (_ *sortx.Block, bad
 	}
 	t.keys.Reset()
 	for i := from; i < len(block.Spans) && len(t.keys.Data) < ops.BlockSize; i++ {
-		text, start := block.Record(i), len(t.keys.Data)
-		if t.IgnoresCR {
-			text = bytes.TrimSuffix(text, []byte{'\r'})
-		}
+		text, start := t.compared(block.Record(i)), len(t.keys.Data)
 		if t.reader == nil {
 			t.keys.Append(text)
 			continue
@@ -110,7 +105,8 @@ func (t *aggregator) rest(records, keys *sortx.Block, i int) []byte {
 }
 
 func (t *aggregator) add(records, keys *sortx.Block) error {
-	if !t.tally.Rests(len(records.Spans)) && max(len(records.Data), len(keys.Data)) <= sortx.MaxTallied {
+	isShort := t.reader == nil || len(keys.Data) <= longKey*len(keys.Spans) // or the tally would hold it all twice
+	if isShort && !t.tally.Rests(len(records.Spans)) && max(len(records.Data), len(keys.Data)) <= sortx.MaxTallied {
 		return t.addToTally(records, keys)
 	}
 	for i := range keys.Spans {

@@ -14,6 +14,7 @@
 package dedup
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
@@ -35,9 +36,8 @@ import (
 //
 //	normalised key | rank (8) | value
 //
-// A hash in front of the key would settle most comparisons at once. But on URLs it saves
-// only a seventh of the user time, and takes a third more memory or disk, since
-// neighbours in a run no longer share their prefixes.
+// A long key would double its record's size, so a hash stands in for it. The reducer then
+// finds the keys of candidates with equal hashes again, and compares those.
 type Reducer struct {
 	// Keys is nil to compare whole records by their bytes.
 	Keys *table.Columns
@@ -55,9 +55,14 @@ func (r Reducer) Traits() engine.ReducerTraits {
 // Reduce implements [engine.Reducer].
 func (r Reducer) Reduce(ctx context.Context, a *engine.ReduceAttempt) error {
 	return a.Forward(ctx, func(candidates *sortx.Merger, next record.Sink) (groups int, err error) {
-		kept := ops.Positioned{Next: next}
+		kept, hashed := ops.Positioned{Next: next}, hashedGroup{Reducer: &r}
 		for group := a.Order.Groups(candidates); group.Next() && err == nil; groups++ {
-			err = kept.Add(r.read(a.Order.Pair(group.Item())))
+			first := group.Item()
+			if key, _, _ := a.Order.Pair(first); r.Keys != nil && key[0] == hashedKey {
+				err = hashed.keepDistinct(a.Order, first, group, &kept)
+			} else {
+				err = kept.Add(r.read(a.Order.Pair(first)))
+			}
 		}
 		return groups, cmp.Or(err, kept.Flush())
 	})
@@ -72,13 +77,24 @@ func (r *Reducer) rank(position uint64) uint64 {
 	return position
 }
 
+// compared returns the part of a record in which its key is sought.
+func (r *Reducer) compared(text []byte) []byte {
+	if r.IgnoresCR {
+		return bytes.TrimSuffix(text, []byte{'\r'})
+	}
+	return text
+}
+
 // addCandidate adds a candidate to a block. A record that is its own key is normalised here.
 func (r *Reducer) addCandidate(block *sortx.Block, key []byte, rank uint64, value []byte) {
 	data, start := block.Data, len(block.Data)
-	if r.Keys == nil {
+	switch {
+	case r.Keys == nil:
 		data = sortx.Plain.AppendText(data, key)
-	} else {
-		data = append(data, key...)
+	case len(key) > longKey && !r.Keys.HasFile(): // a record does not tell its path
+		data = binary.BigEndian.AppendUint64(append(data, hashedKey), hash(key))
+	default:
+		data = append(append(data, wholeKey), key...)
 	}
 	groupEnd := len(data)
 	block.Data = append(binary.BigEndian.AppendUint64(data, rank), value...)
