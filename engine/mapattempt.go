@@ -5,6 +5,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -64,7 +65,7 @@ func (a *MapAttempt) Read(ctx context.Context, sink record.Sink) error {
 	sink = cover(a.input.Columns, &a.output.InputColumns, sink)
 	sink = record.Count(&a.Counts.MapInput, fromFile(a.Task.Split.File.Path, a.traceRecords(AtMapInput, sink)))
 	if len(a.Dropped) > 0 {
-		sink = record.Keep(a.isKept)(sink)
+		sink = a.withoutDropped(sink)
 	}
 	return a.scan(ctx, record.SinkFunc(func(b *sortx.Block) error {
 		if !a.resumes {
@@ -88,10 +89,38 @@ func (a *MapAttempt) ReadsAllBytes() bool {
 	return len(a.Dropped) == 0 && a.input.Filter == nil && len(a.Task.Split.Batch) <= 1 && !a.IsProbe()
 }
 
-func (a *MapAttempt) isKept(*sortx.Block, sortx.Span) bool {
-	_, isDropped := slices.BinarySearchFunc(a.Dropped, a.next, func(b BadRecord, index int64) int { return cmp.Compare(b.Index, index) })
-	a.next++
-	return !isDropped
+func (a *MapAttempt) withoutDropped(next record.Sink) record.Sink {
+	var spans []sortx.Span
+	var sources []int
+	return record.SinkFunc(func(b *sortx.Block) error {
+		spans, sources = spans[:0], sources[:0]
+		for i, span := range b.Spans {
+			if _, isDropped := slices.BinarySearchFunc(a.Dropped, a.next+int64(i), func(b BadRecord, index int64) int { return cmp.Compare(b.Index, index) }); !isDropped {
+				spans, sources = append(spans, span), append(sources, i)
+			}
+		}
+		err, taken := record.Reindex(next.Put(&sortx.Block{Data: b.Data, Spans: spans, Offset: b.Offset}), sources), len(b.Spans)
+		if blamed, ok := errors.AsType[*record.Error](err); ok { // the rest will come again
+			taken = blamed.Index + 1
+		}
+		a.next += int64(taken)
+		return err
+	})
+}
+
+// pastBlamed returns a sink that goes on after each record that the filter cannot read. The
+// mapper never sees those, so they are no concern of a probe.
+func pastBlamed(next record.Sink) record.Sink {
+	return record.SinkFunc(func(b *sortx.Block) error {
+		for {
+			err := next.Put(b)
+			blamed, ok := errors.AsType[*record.Error](err)
+			if !ok {
+				return err
+			}
+			b = new(b.Slice(blamed.Index+1, len(b.Spans)))
+		}
+	})
 }
 
 // skip drops a record that a built-in cannot read, if the job allows that.
@@ -127,7 +156,7 @@ func (a *MapAttempt) NoteUnread(command string) { a.output.UnreadBy = command }
 // Nobody observes a probe, and what it writes is dropped.
 func (a *MapAttempt) Probe(ctx context.Context, from int64, read func(record.Sink) error) error {
 	probe := newMapAttempt(&Attempt{Plan: a.Plan, Task: a.Task, Role: MapperRole, supervisor: a.supervisor, cached: a.cached}, a.Dropped, 0, nil)
-	probe.scan, probe.next = func(_ context.Context, sink record.Sink, _ input.SkipFunc) error { return read(sink) }, from
+	probe.scan, probe.next = func(_ context.Context, sink record.Sink, _ input.SkipFunc) error { return read(pastBlamed(sink)) }, from
 	probe.Out = Output{Sink: record.Discard, bytes: &byteCounter{to: io.Discard, counts: &probe.Counts}}
 	err := probe.begin()
 	if err == nil {

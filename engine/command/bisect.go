@@ -32,7 +32,7 @@ type search struct {
 func findBadRecords(ctx context.Context, failed *engine.MapAttempt, most int) (found []engine.BadRecord, whyNot string) {
 	s := &search{failed: failed, records: record.NewLog(failed.Plan.Job().Disk, logMemory)}
 	defer s.records.Free()
-	s.err = failed.Task.Split.Survey(ctx, s.records, nil)
+	s.err = failed.Task.Split.Survey(ctx, s.records, func(*input.BadRecord) error { return nil }) // the mapper sees no row that a check refuses
 	if _, fails := s.probe(ctx, 0, 0); fails {
 		return nil, "the mapper fails even with no input, so no line is to blame"
 	}
@@ -103,7 +103,7 @@ func describe(ctx context.Context, split *input.Split, found []engine.BadRecord)
 		return nil
 	}), func(bad *input.BadRecord) error {
 		if !errors.Is(bad.Err, errFound) {
-			return bad
+			return nil
 		}
 		found[0].BadRecord, found[0].Err = *bad, nil
 		if found = found[1:]; len(found) == 0 {

@@ -51,7 +51,8 @@ func (m Mapper) Map(ctx context.Context, a *engine.MapAttempt) error {
 	if _, failed := errors.AsType[*proc.Failure](err); badInput == nil && (err == nil || failed && split.Length <= input.WholeSize) {
 		badInput = split.CheckUnread(ctx)
 	}
-	if outcome.Read == 0 && outcome.Written > 0 && split.Length != 0 && m.MustRead != nil && m.MustRead(split) {
+	hasInput := split.Length != 0 && (a.Counts.Filtered == 0 || a.Counts.MapInput > a.Counts.Filtered+a.Counts.Skipped)
+	if outcome.Read == 0 && outcome.Written > 0 && hasInput && m.MustRead != nil && m.MustRead(split) {
 		a.NoteUnread(m.Command.Text)
 	}
 	return cmp.Or(badInput, err)
@@ -70,12 +71,11 @@ func (m Mapper) feed(ctx context.Context, a *engine.MapAttempt, w io.Writer) err
 }
 
 func (m Mapper) drain(a *engine.MapAttempt, written io.Reader) error {
-	out := a.Out.Behind(m.After)
 	switch {
 	case a.IsProbe(): // only the command's status counts
 		return discard(written)
 	case m.Table == nil:
-		return pour(out, m.Format, written)
+		return pour(a.Out.Behind(m.After), m.Format, written)
 	}
 	start, rows, err := m.Table.Read(written, a.Task.Split)
 	if err == nil {
@@ -84,5 +84,5 @@ func (m Mapper) drain(a *engine.MapAttempt, written io.Reader) error {
 	if err != nil {
 		return err
 	}
-	return pour(out.Behind(rows.Transform), rows.Format, rows.Reader)
+	return pour(a.Out.Behind(m.After).Behind(rows.Transform), rows.Format, rows.Reader)
 }

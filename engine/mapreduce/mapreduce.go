@@ -74,7 +74,7 @@ func Run(ctx context.Context, job Job) error {
 		return err
 	}
 	stage := engine.Stage{
-		Inputs: []engine.Input{{Source: source}}, Order: sortx.Order{NewKeyer: columns.NewKeyer}, Columns: columns, Reducers: cmp.Or(job.Parts, 1),
+		Inputs: []engine.Input{{Source: source}}, Order: columns.Order(sortx.ByRecord), Columns: columns, Reducers: cmp.Or(job.Parts, 1),
 	}
 	if job.Map != nil {
 		stage.Inputs[0].Mapper = ops.Map(job.Map.transform)
@@ -109,6 +109,9 @@ func (job *Job) columns() (*table.Columns, error) {
 		key, err := keys.Parse(spec, job.Header && job.Map == nil)
 		if err != nil {
 			return nil, err
+		}
+		if key.IsFile && job.Reduce != nil {
+			return nil, errors.New("a record does not tell Reduce its file, so @file cannot be a key")
 		}
 		columns.Keys = append(columns.Keys, key)
 	}

@@ -34,6 +34,7 @@ func TestAJobGivesWhatRunGives(t *testing.T) {
 		{"in.csv", "n,city\n1,\"x,y\"\n2,z\n3,\"x,y\"\n", Job{Header: true, Keys: []string{"city"}}, "x,y: 1,\"x,y\" 3,\"x,y\"\nz: 2,z\n"},
 		{"in", `{"k":"b"}` + "\n" + `{"k":"a"}`, Job{Map: same, Keys: []string{".k"}}, `a: {"k":"a"}` + "\n" + `b: {"k":"b"}` + "\n"},
 		{"in", "a\n", Job{Keys: []string{"3,3"}}, "no record has a field 3"},
+		{"in", "a\n", Job{Keys: []string{"@file"}}, "@file cannot be a key"},
 		{"in", "a\n", Job{Parts: 2}, "only a Dir has Parts"},
 		{"in", "a\n", Job{Inputs: []string{"-"}}, "standard input or a pipe"},
 		{"in", "a\nb\n", Job{Map: func(record []byte, _ func([]byte)) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"linemill/engine/input"
 	"linemill/engine/record"
@@ -60,6 +61,12 @@ func (o *Options) checkTop(top *topLines, found header, l *layout) error {
 			return err
 		}
 	}
+	l.isOneColumn = len(found.names) == 1 || found.names == nil && d.IsTable && d.Syntax != JSON && len(top.firstRow(found.end, *d).values) < 2
+	if o.Use != ByCommand && o.names == nil && d.IsTable && len(found.names) > 1 && found.names[0] != "" && strings.Join(found.names[1:], "") == "" {
+		if row := top.firstRow(found.end, *d); row.extent > 1 { // a spreadsheet pads a title to the table's width
+			return &TitleError{Earlier: found.names, Later: row.values}
+		}
+	}
 	// Some programs end each row with a separator, but not the header.
 	if o.Use == ByFields && found.names != nil && (d.Syntax == CSV || d.Syntax == Separated && d.IsTable) {
 		if row := top.firstRow(found.end, *d); row.extent <= len(found.names) {
@@ -75,7 +82,12 @@ func (o *Options) newCheck(l *layout) record.Transform {
 	if d.Syntax == JSON && !o.ParsesJSON {
 		return checking(func() blockCheck { return newJSONCheck(d.Paths) })
 	}
-	if o.Use == ByCommand || !d.IsTable || l.Header.Names == nil {
+	switch {
+	case o.Use == ByCommand || !d.IsTable:
+		return nil
+	case l.Header.Text == nil && o.mayBeCSV() && d.Syntax == Separated: // without a header, only a quoted line break is sure
+		return checking(rowCheck{layout: l, quotes: &quoteCheck{separator: d.Separator}}.newCheck)
+	case l.Header.Names == nil:
 		return nil
 	}
 	isNamed := slices.ContainsFunc(o.Columns, func(c *Columns) bool { return Names(c.Keys) != nil })
@@ -142,6 +154,9 @@ func (c *rowCheck) check(block *sortx.Block) *record.Error {
 		block.Separators = c.index.separators
 	}
 	hasQuotes := c.quotes != nil && (c.quotes.isOpen() || bytes.IndexByte(block.Data, '"') >= 0)
+	if !hasQuotes && !c.checksWidth && c.namesLine == nil {
+		return nil
+	}
 	for i, span := range block.Spans {
 		text := block.Data[span.Start:span.End]
 		if hasQuotes {

@@ -128,8 +128,15 @@ func (m *Output) Read(output io.Reader, split *input.Split) (Start, Rows, error)
 		return start, Rows{}, err
 	}
 	transform, err := m.match(l)
-	if start.Kind < GuessedHeader && m.inputIsCSV && l.dialect.Syntax == Separated && m.options.Use == ByFields {
-		transform = checking(rowCheck{layout: l, quotes: &quoteCheck{separator: l.dialect.Separator, readsFields: true}}.newCheck)
+	if start.Kind < GuessedHeader && m.options.Use == ByFields {
+		check := rowCheck{layout: &layout{dialect: l.dialect}}
+		if given := split.Header; m.writesHeader != No && len(given.Names) > 1 && bytes.Count(given.Text, []byte{'\n'}) == 1 { // as sort leaves it among the rows
+			check.Header, check.namesLine = given, trimReturns(given.Text[:len(given.Text)-1])
+		}
+		if m.inputIsCSV && l.dialect.Syntax == Separated {
+			check.quotes = &quoteCheck{separator: l.dialect.Separator, readsFields: true}
+		}
+		transform = checking(check.newCheck)
 	}
 	return start, Rows{rest, l.dialect.Format(), transform}, err
 }
@@ -222,7 +229,7 @@ func compareNames(line, names []string) StartKind {
 	within := func(some, all []string) (count, of int) {
 		for _, name := range some {
 			if strings.TrimSpace(name) != "" {
-				if of++; isWord(name) && slices.ContainsFunc(all, func(other string) bool { return strings.TrimSpace(other) == strings.TrimSpace(name) }) {
+				if of++; isWord(name) && slices.ContainsFunc(all, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), strings.TrimSpace(name)) }) {
 					count++
 				}
 			}

@@ -48,7 +48,8 @@ type layout struct {
 	// namesLine is the line of the header that names the columns, without its end.
 	namesLine []byte
 	// surplus is how many empty cells the first row has past the header's last.
-	surplus int
+	surplus     int
+	isOneColumn bool
 	// isDirective says that the names are those of a #Fields: line.
 	isDirective bool
 }
@@ -64,7 +65,7 @@ func Open(files []input.File, options Options) (_ *Table, err error) {
 	t.Dialect = o.dialectsFor(o.kind)[0]
 	t.Source = &input.Source{Files: files, Decoding: o.decoding(), Remote: o.Remote, Syntax: t.syntaxOf, FeedsHeaders: o.Header && (o.Use == ByCommand || o.FeedsHeader)}
 	t.Source.PathsMatter = slices.ContainsFunc(o.Columns, (*Columns).HasFile)
-	if o.Header || t.Dialect.Syntax == CSV && o.Use != ByCommand {
+	if o.Header || t.Dialect.IsTable && t.Dialect.Syntax != JSON && o.Use != ByCommand {
 		head, err := t.Source.Head()
 		if err != nil {
 			return nil, err
@@ -88,6 +89,10 @@ func (l *layout) headerMemory() int {
 	}
 	return size
 }
+
+// SkipsBlankRows reports whether a line of nothing but blanks and separators is no row. In a
+// table of one column it is a missing value, and in plain text a line like any other.
+func (t *Table) SkipsBlankRows() bool { return t.Dialect.IsTable && !t.first.isOneColumn }
 
 // Format returns where the table's records end.
 func (t *Table) Format() record.Format {

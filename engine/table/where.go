@@ -27,7 +27,9 @@ const TestSyntax = "want a column, one of = != < <= > >= ~ !~, and a text, as in
 type Where struct {
 	// Columns has a key for each test.
 	Columns Columns
-	tests   []test
+	// SkipsBlankRows drops those too: see [Table.SkipsBlankRows].
+	SkipsBlankRows bool
+	tests          []test
 }
 
 type test struct {
@@ -50,7 +52,7 @@ var testSyntax = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // Add reads a test. If named is set, its column may go by name.
-func (w *Where) Add(spec string, named bool) (err error) {
+func (w *Where) Add(spec string, named, decimalComma bool) (err error) {
 	m := testSyntax().FindStringSubmatch(spec)
 	if m == nil {
 		return errors.New(TestSyntax)
@@ -69,6 +71,10 @@ func (w *Where) Add(spec string, named bool) (err error) {
 		return fmt.Errorf("%s needs a text; to test for a missing value, write %s= or %[2]s!=", operator, m[1])
 	case len(text) > 1 && !isSearch && text[0] == text[len(text)-1] && (text[0] == '"' || text[0] == '\''):
 		return fmt.Errorf("a text is written without quotes, as in %s%s%s; to find quotes, use ~", m[1], operator, text[1:len(text)-1])
+	case t.isOrdering && isDressedNumber(text, decimalComma):
+		return fmt.Errorf("%q would be compared as text: write a number with no thousands separator or unit, and with a point unless you add --decimal-comma", text)
+	case t.isOrdering && yearLast().MatchString(text):
+		return fmt.Errorf("%q would be compared as text, which orders dates only if the year comes first; test parts, as in 'date[6:]=2026'", text)
 	case isSearch:
 		if t.pattern, err = regexp.Compile(text); err != nil {
 			return errors.New(strings.TrimPrefix(err.Error(), "error parsing regexp: "))
@@ -79,10 +85,17 @@ func (w *Where) Add(spec string, named bool) (err error) {
 	return err
 }
 
-// Transform is a [record.Transform], once the columns are resolved. It also drops a table's blank rows.
+var yearLast = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d?[./-]\d\d?[./-]\d{4}\b`) })
+
+// isDressedNumber finds a text such as 1,000 or $50. One with only points may be a date or a version.
+func isDressedNumber(text string, decimalComma bool) bool {
+	_, err := decimal.Parse(keys.AppendWithPoint(nil, []byte(text)))
+	return strings.ContainsAny(text, ",$€£%") && strings.ContainsAny(text, "0123456789") && strings.Trim(text, "+-0123456789.,$€£% ") == "" && (err != nil || !decimalComma)
+}
+
+// Transform is a [record.Transform], once the columns are resolved.
 func (w *Where) Transform(next record.Sink) record.Sink {
 	columns := w.Columns
-	dropsBlankRows := columns.Dialect.IsTable
 	columns.Dialect.IsTable = true // in any text, the CR of a CRLF is no part of a value
 	f := &filter{
 		Where: w, picker: NewPicker(&columns),
@@ -95,7 +108,7 @@ func (w *Where) Transform(next record.Sink) record.Sink {
 	var sources []int // of each record that is kept: its index in the block that was given
 	return record.SinkFunc(func(b *sortx.Block) error {
 		var bad error
-		if sources, bad = f.passing(sources[:0], b, dropsBlankRows); len(sources) == len(b.Spans) {
+		if sources, bad = f.passing(sources[:0], b); len(sources) == len(b.Spans) {
 			kept := *b
 			kept.Separators = f.picker.Separators()
 			return next.Put(&kept)
@@ -131,7 +144,7 @@ func (f *filter) numberIn(t test) *decimal.Number {
 }
 
 // passing appends the indexes of the records that pass, up to any that is bad.
-func (f *filter) passing(indexes []int, b *sortx.Block, dropsBlankRows bool) (_ []int, bad error) {
+func (f *filter) passing(indexes []int, b *sortx.Block) (_ []int, bad error) {
 	separator := f.Columns.Dialect.Separator
 	if len(f.tests) > 0 {
 		f.picker.Begin(b)
@@ -144,7 +157,7 @@ func (f *filter) passing(indexes []int, b *sortx.Block, dropsBlankRows bool) (_ 
 			}
 		}
 		for i := from; i < from+rows; i++ {
-			if text := b.Record(i); !dropsBlankRows || len(text) > 0 && text[0] > ' ' && text[0] != separator || !IsBlank(text, separator) {
+			if text := b.Record(i); !f.SkipsBlankRows || len(text) > 0 && text[0] > ' ' && text[0] != separator || !IsBlank(text, separator) {
 				indexes = append(indexes, i)
 			}
 		}

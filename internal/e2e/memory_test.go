@@ -119,7 +119,7 @@ func TestMemoryIsABoundForSixteenWorkers(t *testing.T) {
 	s.expectWithin("run -m cat -r cat giants", memory, 3*longLine, "cat giants/*")
 	s.expectWithin("dedup -k1,1 giants", memory, 6*longLine, "cat long")
 	s.expectWithin("shuffle giants", memory, 3*longLine, "cat giants/*")
-	s.expectWithin("run -k1,1 -k2,2 -r @top=1 giants", memory, 3*longLine, "cat long")
+	s.expectWithin("run -k1,1 -k1,1b -r @top=1 giants", memory, 3*longLine, "cat long")
 	s.expectWithin("join --semi giants long", memory, 6*longLine, "cat giants/*")
 	s.expectWithin("sort -f giants/*", memory, 6*longLine, "cat giants/*")
 }

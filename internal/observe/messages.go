@@ -1,64 +1,87 @@
 package observe
 
+// This file shows a traceback once. A mapper with a fault usually fails in all its tasks at once.
+
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"errors"
+	"slices"
 
 	"linemill/engine"
 )
 
-// maxHeld is how many lines of a task's stderr may wait, and how long each may be.
-const maxHeld, maxHeldLine = 256, 1 << 10
+const (
+	// maxLines bounds the lines that are remembered, and those that wait in one task.
+	maxLines, maxLine = 256, 1 << 10
+	// heldTicks of progress are time enough for a command to exit after its last words.
+	heldTicks = 20
+)
 
-// A messageDelay holds each task's stderr for a moment. A mapper with a fault usually fails in
-// all its tasks at once, and only the first failure's last words are then shown, in one piece.
-type messageDelay struct {
-	next      func(engine.Event)
-	held      map[int]*heldMessages // by worker
-	hasFailed bool
+// An echoFilter holds back a task's stderr from the first line that another task has written
+// too. If the task then fails, those echoes are dropped. Else all comes out, a little later.
+type echoFilter struct {
+	next    func(engine.Event)
+	writers map[string]engine.Task // of the lines that have come out
+	held    map[int]*heldMessages  // by worker
 }
 
 type heldMessages struct {
 	messages []engine.Message
-	ticks    int // of progress, since the first
+	ticks    int
 }
 
-func delayMessages(next func(engine.Event)) func(engine.Event) {
-	return (&messageDelay{next: next, held: map[int]*heldMessages{}}).observe
+func withoutEchoes(next func(engine.Event)) func(engine.Event) {
+	return (&echoFilter{next: next, writers: map[string]engine.Task{}, held: map[int]*heldMessages{}}).observe
 }
 
-func (d *messageDelay) observe(event engine.Event) {
+func (f *echoFilter) observe(event engine.Event) {
 	switch e := event.(type) {
 	case engine.Message:
-		held := cmp.Or(d.held[e.Task.Worker], new(heldMessages))
-		e.Line, d.held[e.Task.Worker] = bytes.Clone(e.Line), held
-		if held.messages = append(held.messages, e); len(held.messages) > maxHeld || len(e.Line) > maxHeldLine {
-			d.release(e.Task.Worker)
-		}
+		f.take(e)
 		return
 	case engine.Progress:
-		for worker, held := range d.held {
-			if held.ticks++; held.ticks > 2 {
-				d.release(worker)
+		for worker, held := range f.held {
+			if held.ticks++; held.ticks > heldTicks {
+				f.release(worker)
 			}
 		}
 	case engine.TaskEnded:
-		if e.Err != nil && d.hasFailed {
-			delete(d.held, e.Task.Worker)
+		if held := f.held[e.Task.Worker]; held != nil && e.Err != nil && !e.Retried {
+			held.messages = slices.DeleteFunc(held.messages, f.isEcho)
 		}
-		d.release(e.Task.Worker)
-		d.hasFailed = d.hasFailed || e.Err != nil && !e.Retried && !errors.Is(e.Err, context.Canceled)
+		f.release(e.Task.Worker)
 	}
-	d.next(event)
+	f.next(event)
 }
 
-func (d *messageDelay) release(worker int) {
-	if held := d.held[worker]; held != nil {
-		delete(d.held, worker)
-		for _, message := range held.messages {
-			d.next(message)
+func (f *echoFilter) isEcho(m engine.Message) bool {
+	writer, isKnown := f.writers[string(m.Line)]
+	return isKnown && writer != m.Task
+}
+
+func (f *echoFilter) take(m engine.Message) {
+	held := f.held[m.Task.Worker]
+	if held == nil && !f.isEcho(m) {
+		if len(f.writers) == maxLines {
+			clear(f.writers)
+		}
+		if len(m.Line) <= maxLine {
+			f.writers[string(m.Line)] = m.Task
+		}
+		f.next(m)
+		return
+	}
+	held, m.Line = cmp.Or(held, new(heldMessages)), bytes.Clone(m.Line)
+	if held.messages, f.held[m.Task.Worker] = append(held.messages, m), held; len(held.messages) > maxLines || len(m.Line) > maxLine {
+		f.release(m.Task.Worker)
+	}
+}
+
+func (f *echoFilter) release(worker int) {
+	if held := f.held[worker]; held != nil {
+		delete(f.held, worker)
+		for _, m := range held.messages {
+			f.next(m)
 		}
 	}
 }

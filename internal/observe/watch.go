@@ -114,9 +114,13 @@ func (w *watch) run(ctx context.Context, job engine.Job, lens show.Lens) (*engin
 		job.Trace = max(job.Trace, 1)
 		w.recorder.SampleKeys(lens.Key)
 	}
-	job.Observe = delayMessages(job.Observe)
+	job.Observe = withoutEchoes(job.Observe)
 	result, err := launch.Run(ctx, job)
-	return result, w.end(ctx, err)
+	err = w.end(ctx, err)
+	if result != nil && result.MapInput > 0 && result.Filtered == result.MapInput && !w.Quiet {
+		message.Say(w.Stderr, "note", "none of %s passed the filter", show.Count(result.MapInput, "record"))
+	}
+	return result, err
 }
 
 // runVariation runs one of the further jobs of --check, which get only a bar.

@@ -13,6 +13,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"linemill/engine"
 	"linemill/engine/ops"
@@ -30,6 +31,18 @@ type Semi struct {
 	// IsAnti keeps the rows without a partner.
 	IsAnti     bool
 	Terminator []byte
+
+	hasMatched atomic.Bool
+}
+
+// HasMatched reports whether some left row has had a partner.
+func (s *Semi) HasMatched() bool { return s.hasMatched.Load() }
+
+func (s *Semi) keeps(hasPartner bool) bool {
+	if hasPartner && !s.hasMatched.Load() {
+		s.hasMatched.Store(true)
+	}
+	return hasPartner != s.IsAnti
 }
 
 // keyMemory is about what a Go map takes for a key besides its bytes, while it grows.
@@ -92,7 +105,7 @@ func (s *Semi) lookUp(partners map[string]struct{}, next record.Sink) record.Sin
 	return record.SinkFunc(func(b *sortx.Block) error {
 		kept = sortx.Block{Data: b.Data, Spans: kept.Spans[:0]}
 		bad := reader.each(b, func(i int, key []byte) error {
-			if _, hasPartner := partners[string(key)]; hasPartner != s.IsAnti {
+			if _, hasPartner := partners[string(key)]; s.keeps(hasPartner) {
 				kept.Spans = append(kept.Spans, b.Spans[i])
 			}
 			return nil
@@ -144,7 +157,7 @@ func (r semiReducer) Reduce(ctx context.Context, a *engine.ReduceAttempt) error 
 			for it := group.Item(); it != nil && err == nil; it = group.Item() {
 				if key, row, tag := a.Order.Pair(it); key[tag] == rightTag {
 					hasPartner = true
-				} else if hasPartner != r.IsAnti {
+				} else if r.keeps(hasPartner) {
 					err = kept.Add(binary.BigEndian.Uint64(key[tag+1:]), nil, row)
 				}
 			}

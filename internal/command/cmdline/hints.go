@@ -51,8 +51,11 @@ func (h hinter) aboutInput() string {
 	if e, ok := errors.AsType[*table.WidthError](h.err); ok {
 		return h.aboutWidth(e)
 	}
+	if _, ok := errors.AsType[*input.HeaderError](h.err); ok {
+		return "to bring the files' columns into one order, read them with: linemill run --header --map @fields=NAME,NAME..."
+	}
 	if _, ok := errors.AsType[*table.TitleError](h.err); ok {
-		return "drop the lines above the header, as tail -n +2 does; or if they are comments, give their start with --header-prefix"
+		return "name a column of the header, or drop the lines above it, as tail -n +2 does; or if they are comments, give their start with --header-prefix"
 	}
 	if e, ok := errors.AsType[*table.AmbiguousError](h.err); ok {
 		return h.aboutSeparators(e)
@@ -87,6 +90,9 @@ func (h hinter) aboutInput() string {
 	case errors.Is(h.err, table.ErrQuotedFields):
 		return "add --csv; or if quotes are mere data, --csv=false"
 	case errors.Is(h.err, table.ErrRepeatedHeader):
+		if _, isInputs := errors.AsType[*input.BadRecord](h.err); !isInputs {
+			return "the mapper must write its input's header first, or not at all"
+		}
 		return "give the files one by one, so that each one's header is set aside"
 	case errors.Is(h.err, keys.ErrNeedsHeader) && h.mayAdd("header"):
 		return "if the file's first line names its columns, add --header; a JSON path starts with a dot"

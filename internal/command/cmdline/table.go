@@ -75,29 +75,33 @@ func (t *TableFlags) HasWhere() bool { return t.tests != nil }
 func (t *TableFlags) Where() (*table.Where, error) {
 	where := new(table.Where)
 	for _, test := range t.tests {
-		if err := where.Add(test, t.Header); err != nil {
+		if err := where.Add(test, t.Header, t.DecimalComma); err != nil {
 			return nil, message.Usagef("--where %q: %w", test, err)
 		}
 	}
 	return where, nil
 }
 
-// Filtered returns an input of a table's rows that pass the tests, if there are any.
-func Filtered(t *table.Table, where *table.Where) engine.Input {
-	if len(where.Columns.Keys) == 0 {
-		return engine.Input{Source: t.Source}
-	}
-	return engine.Input{Source: t.Source, Filter: where.Transform, Columns: &where.Columns}
-}
-
-// Rows is Filtered for a job that must not take a table's blank lines for rows. In a table of
-// one column they are missing values.
+// Rows returns an input of a table's rows that pass the tests, if there are any. Blank lines
+// are no rows of a table.
 func Rows(t *table.Table, where *table.Where) engine.Input {
-	in := Filtered(t, where)
-	if t.Dialect.IsTable && len(t.Names) != 1 {
+	in := engine.Input{Source: t.Source}
+	if where.SkipsBlankRows, where.Columns.Dialect = t.SkipsBlankRows(), t.Dialect; where.SkipsBlankRows {
 		in.Filter = where.Transform
 	}
+	if len(where.Columns.Keys) > 0 {
+		in.Filter, in.Columns = where.Transform, &where.Columns
+	}
 	return in
+}
+
+// RowsIf is Rows if there are tests, or if the job picks some rows by their keys. Any other
+// job loses no row to a blank line, and gets all lines.
+func RowsIf(picks bool, t *table.Table, where *table.Where) engine.Input {
+	if picks || len(where.Columns.Keys) > 0 {
+		return Rows(t, where)
+	}
+	return engine.Input{Source: t.Source}
 }
 
 // Choice returns what the user has said of a switch, if anything.

@@ -38,7 +38,7 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 		return observe.Job{}, err
 	}
 
-	stage := engine.Stage{Inputs: []engine.Input{cmdline.Filtered(t, where)}, Reducers: 1}
+	stage := engine.Stage{Inputs: []engine.Input{cmdline.RowsIf(len(o.keys) > 0 && t.Dialect.Syntax != table.JSON, t, where)}, Reducers: 1}
 	reducer := dedup.Reducer{KeepsLast: o.keepsLast, IgnoresCR: (t.Dialect.IsTable || len(o.keys) > 0) && !o.zero}
 	lens := show.Lens{Note: "Records are numbered as SPLIT:RECORD, and a hash table drops the repeats that it sees."}
 	if len(set.Keys) == 0 && set.Dialect.Syntax == table.CSV {

@@ -44,7 +44,7 @@ func (o *options) addToList(list string) error {
 		case strings.HasPrefix(item, "1.") || strings.HasPrefix(item, "2."):
 			o.list = append(o.list, listItem{side: int(item[0] - '1'), column: item[2:]})
 		default:
-			return errors.New("want auto, or a list of 0, 1.COLUMN and 2.COLUMN, as in 0,1.2,2.3")
+			return errors.New("want auto, or a list of 0, 1.COLUMN and 2.COLUMN, as in 0,1.2,2.3; to write a file, use >")
 		}
 	}
 	return nil

@@ -77,7 +77,7 @@ func (o *options) job(ctx context.Context, inputs []string, stdout, stderr io.Wr
 		return observe.Job{}, err
 	}
 	if o.filters() {
-		return o.semiJob(ctx, sides, stdout)
+		return o.semiJob(ctx, sides, stdout, stderr)
 	}
 	j := o.join(sides)
 	job := engine.Job{

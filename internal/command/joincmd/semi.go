@@ -27,7 +27,7 @@ func (o *options) comparesRows() bool {
 	return o.filters() && (o.keys[join.Left].text == "0" && o.keys[join.Right].text == "0" || o.joinsWholeLines())
 }
 
-func (o *options) semiJob(ctx context.Context, sides [2]*side, stdout io.Writer) (observe.Job, error) {
+func (o *options) semiJob(ctx context.Context, sides [2]*side, stdout, stderr io.Writer) (observe.Job, error) {
 	left, right := sides[join.Left].table, sides[join.Right].table
 	if o.comparesRows() && left.Names != nil && right.Names != nil && !slices.Equal(left.Names, right.Names) {
 		return observe.Job{}, message.WithHint(fmt.Errorf("whole rows cannot be compared, since input 1 has the columns %.200q, and input 2 has %.200q", left.Names, right.Names),
@@ -39,11 +39,16 @@ func (o *options) semiJob(ctx context.Context, sides [2]*side, stdout io.Writer)
 	}
 	semi := &join.Semi{IgnoreCase: o.ignoreCase, IsAnti: o.anti, Terminator: left.Format().Terminator()}
 	for i, s := range sides {
-		semi.Inputs[i], semi.Keys[i] = cmdline.Rows(s.table, &table.Where{Columns: table.Columns{Dialect: s.Dialect}}), &table.Columns{Keys: s.keys, Dialect: s.Dialect}
+		semi.Inputs[i], semi.Keys[i] = cmdline.Rows(s.table, new(table.Where)), &table.Columns{Keys: s.keys, Dialect: s.Dialect}
 		semi.Inputs[i].Columns = semi.Keys[i]
 		semi.Keys[i].Dialect.IsTable = s.Dialect.IsTable || len(s.keys) > 0 && !o.zero // the CR of a CRLF is no part of a key
 	}
 	job := engine.Job{Format: left.Format(), Header: left.Top, Tuning: o.tuning, Output: &output.Stream{To: stdout, Name: "standard output", Codec: o.codec}}
+	job.Observe = func(event engine.Event) { // a wrong key or separator would else let a whole list through unnoticed
+		if e, ok := event.(engine.PhaseStarted); ok && e.Phase == engine.Publishing && !semi.HasMatched() && !o.watching.Quiet {
+			message.Say(stderr, "note", "no key of input 1 is among those of input 2")
+		}
+	}
 	job.Memory = min(cmp.Or(job.Memory, engine.DefaultMemory()), engine.RoomLeft().Memory())
 	stages, held, err := semi.Stages(ctx, job.Memory/4)
 	job.Stages, job.Memory = stages, job.Memory-held

@@ -30,33 +30,43 @@ func (o *options) openSides(inputs []string, stdout, stderr io.Writer) (sides [2
 	if err != nil {
 		return sides, err
 	}
-	// GNU join takes none of these, so they leave us free to read files as people save them.
-	isTable := o.table.CSV || o.filters() && o.table.Header || slices.ContainsFunc(all[:], func(c columns) bool { return c.hasNames() || c.hasDerived() })
+	var files [2][]input.File
+	for i := range files {
+		if files[i], err = cmdline.ListInputs(inputs[i:i+1], "", stdout, stderr); err != nil {
+			return sides, err
+		}
+	}
+	// Names show the separator, so an input without any takes that of the other. Under --semi
+	// and --anti, so does a file's own name.
+	showsDialect := func(i int) bool {
+		return all[i].hasNames() || o.filters() && (isNamed(files[i], input.CSV) || isNamed(files[i], input.TSV))
+	}
+	order := []int{join.Left, join.Right}
+	if !showsDialect(join.Left) && showsDialect(join.Right) {
+		slices.Reverse(order)
+	}
 	if all[join.Left].isJSON && all[join.Right].isJSON && (o.table.CSV || o.separator.isGiven) {
 		return sides, message.Usagef("a path such as .name reads JSON Lines, which has no separator and is no CSV")
 	}
-
-	// Names show the separator, so an input without any takes that of the other.
-	order := []int{join.Left, join.Right}
-	if !all[join.Left].hasNames() && all[join.Right].hasNames() {
-		slices.Reverse(order)
-	}
+	// GNU join takes none of these, so they leave us free to read files as people save them.
 	given := o.givenFields()
-	given.IsTable = isTable
+	given.IsTable = o.table.CSV || o.filters() && o.table.Header || showsDialect(order[0]) || all[join.Left].hasDerived() || all[join.Right].hasDerived()
+	if o.filters() && given.IsTable && !o.separator.isGiven { // a key in a list may hold blanks
+		given.Syntax, given.Separator = table.Separated, '\t'
+	}
 	usual := given
 	for _, i := range order {
-		s := &side{Side: join.Side{KeepsUnpaired: o.keepsUnpaired[i]}, columns: all[i]}
-		files, err := cmdline.ListInputs(inputs[i:i+1], "", stdout, stderr)
-		if err == nil && i == join.Right && o.filters() {
+		s, files := &side{Side: join.Side{KeepsUnpaired: o.keepsUnpaired[i]}, columns: all[i]}, files[i]
+		if i == join.Right && o.filters() {
 			s.copies, err = o.copyStreams(files)
 		}
 		switch {
 		case err != nil:
 		case s.isJSON:
 			err = o.openJSON(s, files)
-		case s.hasNames(), o.filters() && o.table.Header:
+		case showsDialect(i), o.filters() && o.table.Header:
 			err = o.openText(s, files, given)
-			if s.Dialect.Syntax != table.Aligned && len(s.Header) > 1 {
+			if s.Dialect.Syntax != table.Aligned && len(s.Header) != 1 && (s.Header != nil || o.filters()) {
 				usual = s.Dialect
 			}
 		default:

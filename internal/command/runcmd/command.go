@@ -30,9 +30,9 @@ Run gives what 'MAP | sort | REDUCE' gives, on every core, over input of any siz
 
 The input is cut into splits between records, and EACH SPLIT GETS ITS OWN MAPPER
 PROCESS. So a mapper must not count on seeing a whole file, unless you say
---split-by file, or it is named .csv, .tsv, .json, .xml, FASTA or FASTQ. Each
-reducer reads its share of the mappers' lines, unchanged, in the byte order of
-their keys.
+--split-by file. A table needs --header to be cut, and each mapper then gets the
+header. Each reducer reads its share of the mappers' lines, unchanged and with no
+header, in the byte order of their keys.
 
 An INPUT is a file, a directory, a quoted glob, or - for standard input, which
 is the default. Compressed files are read directly. Tasks see the file's path
@@ -52,8 +52,11 @@ Built-in reducers:  @first, @top=N, or a list of @count, @sum=C, @min=C, @max=C,
                     text @least=C and @greatest=C.
 
 A column C is a number, a name under --header, a JSON path such as .user.name,
-a part of one such as date[:7], or @file for the input's path. Under --header, an
-aggregate that names a column writes a header row.
+a part of one such as date[:7], or @file for the input's path. Under --header, a
+job of built-ins that names a column writes a header row.
+
+A TEST is a column, one of = != < <= > >= ~ !~, and a text. For one of several
+values, search: 'status~^(paid|open)$'.
 
 The exit status is 0 only if the whole output is right; 2 for a usage error.`
 
@@ -139,6 +142,8 @@ func (o *options) check() error {
 		return message.Usagef("--suffix needs --output")
 	case o.sharesReducer && o.partitioner != "":
 		return message.Usagef("-n auto cuts the keys into ranges by itself, so it takes no --partitioner")
+	case o.total && strings.HasPrefix(o.reducer, topPrefix):
+		return message.Usagef("for the top rows of all, use linemill sort --top N")
 	case o.total && (len(o.keys) > 0 || o.reducers > 1 || o.partitioner != "" || o.combiner != "" || o.named):
 		return message.Usagef("--total makes one row of all records, so it takes no key, combiner, partitioner, named outputs or further reducers")
 	case o.mapWritesHeader && !o.hasMapCommand():

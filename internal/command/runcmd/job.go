@@ -114,7 +114,7 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 		dir = o.directory(files, c)
 		job.Output = dir
 	}
-	job.OnSkipped = func(bad engine.Skipped) error { return o.saveRejects(bad, dir, files, stderr) }
+	job.OnSkipped = func(bad engine.Skipped) error { return o.saveRejects(bad, dir, files, stdout, stderr) }
 	built := observe.Job{Job: job, Lens: lens, Check: o.checkOptions(t), Speedups: o.speedups()}
 	if o.cache.isAsked {
 		o.addCache(&built, t, stdout, stderr)

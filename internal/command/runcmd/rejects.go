@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"linemill/internal/command/cmdline"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -18,13 +21,15 @@ import (
 )
 
 // saveRejects writes the skipped records, and says where.
-func (o *options) saveRejects(bad engine.Skipped, dir *output.Dir, inputs []input.File, stderr io.Writer) (err error) {
+func (o *options) saveRejects(bad engine.Skipped, dir *output.Dir, inputs []input.File, stdout, stderr io.Writer) (err error) {
 	var file *os.File
 	shown := o.rejects
 	earlier, err := os.Stat(o.rejects)
 	switch exists := err == nil; {
 	case exists && slices.ContainsFunc(inputs, func(f input.File) bool { return f.Info.Is(earlier) }):
 		return fmt.Errorf("--rejects would replace the input %s", o.rejects)
+	case exists && earlier.Mode().IsRegular() && slices.ContainsFunc(cmdline.OwnOutput(stdout, nil), func(own fs.FileInfo) bool { return os.SameFile(own, earlier) }):
+		return fmt.Errorf("--rejects would replace the output %s", o.rejects)
 	case bad.Count == 0:
 		return removeRejects(o.rejects)
 	case o.rejects != "":

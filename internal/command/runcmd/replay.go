@@ -58,6 +58,9 @@ func (o *options) withReplay(err error) error {
 		intro = "with the same input piped in, " + intro
 	}
 	err = message.WithHint(err, "%s:\n    %s", intro, line)
+	if strings.Contains(failure.Error(), "neither read nor wrote") {
+		err = message.WithHint(err, "a command that buffers its output seems idle; have it write at once, as python3 -u does")
+	}
 	if task.Step == engine.MapperRole && failure.Cause == "" && !o.faults.SeeksBadRecords() {
 		err = message.WithHint(err, "if one line is to blame, --find-bad-line names it, and --skip-bad-lines N drops it")
 	}

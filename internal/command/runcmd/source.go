@@ -23,6 +23,9 @@ func (o *options) open(files []input.File, remote input.Remote, c *columns) (t *
 	ofOutput := o.table.Options(plain, c.all, c.keys)
 	ofOutput.MatchesNames = c.results != nil && !c.readsRest() && o.combiner == "" && !o.hasPartitionerCommand()
 	ofOutput.ParsesJSON = c.results != nil && o.combiner == "" && !o.hasPartitionerCommand()
+	if o.named || c.results != nil { // these read rows, even with no key
+		ofOutput.Use = table.ByFields
+	}
 	tested := &c.where.Columns
 	ofInput := o.table.Options(plain, c.all, c.keys, tested)
 	ofInput.MatchesNames, ofInput.ParsesJSON = ofOutput.MatchesNames, ofOutput.ParsesJSON
@@ -38,11 +41,13 @@ func (o *options) open(files []input.File, remote input.Remote, c *columns) (t *
 	case o.hasMapCommand(): // -t describes the mapper's output, not its input
 		ofInput = o.table.Options(table.Dialect{Syntax: table.Separated, Separator: '\t', ReadsExponents: true})
 		ofInput.Use, ofInput.SeparatorIsGiven, ofInput.NeedsWholeRecords = table.ByCommand, false, o.faults.SeeksBadRecords()
-		ofInput.LikelyNames = table.Names(c.all.Keys)
 	case o.mapper != "":
 		ofInput = o.table.Options(plain, tested)
 	}
 	ofInput.TrustsNames, ofInput.Returns, ofInput.Raw, ofInput.SplitBy, ofInput.Remote = o.readsFields() || o.table.HasWhere(), table.DropReturns, o.raw, o.splitBy, remote
+	if o.hasMapCommand() {
+		ofInput.LikelyNames = table.Names(c.all.Keys)
+	}
 	if ofInput.CSV == table.Unsaid && o.readsFields() && o.splitBy.Place == table.BetweenCSVRecords {
 		ofInput.CSV = table.Yes
 	}

@@ -77,10 +77,8 @@ func needsAllRecords(results []aggregate.Result) bool {
 // stage puts the job's steps together, and says how to show its records.
 func (o *options) stage(c *columns, t *table.Table, mapped *table.Output) (engine.Stage, show.Lens) {
 	stage := engine.Stage{Reducers: o.reducers, SharesReducer: o.sharesReducer, FixedRanges: o.splitSize > 0}
-	in, lens := cmdline.Filtered(t, c.where), show.Lens{Key: show.GroupKey(c.keys)}
-	if c.top > 0 && o.mapper == "" {
-		in = cmdline.Rows(t, c.where)
-	}
+	picksRows := c.top > 0 || o.reducer == "@first"
+	in, lens := cmdline.RowsIf(picksRows && o.mapper == "", t, c.where), show.Lens{Key: show.GroupKey(c.keys)}
 	if c.picked != nil {
 		in.Columns = &table.Columns{Keys: slices.Concat(c.picked.Keys, c.where.Columns.Keys), Dialect: t.Dialect}
 	}
@@ -90,7 +88,13 @@ func (o *options) stage(c *columns, t *table.Table, mapped *table.Output) (engin
 	fields := c.fields()
 	switch {
 	case o.hasMapCommand():
-		in.Mapper = command.Mapper{Command: proc.Shell(o.mapper), Verbatim: o.raw, MustRead: o.mustRead, Table: mapped}
+		mapper := command.Mapper{Command: proc.Shell(o.mapper), Verbatim: o.raw, MustRead: o.mustRead, Table: mapped}
+		if picksRows {
+			mapper.After = func(next record.Sink) record.Sink { // the mapper's header has settled the dialect by then
+				return (&table.Where{Columns: table.Columns{Dialect: c.keys.Dialect}, SkipsBlankRows: c.keys.Dialect.IsTable}).Transform(next)
+			}
+		}
+		in.Mapper = mapper
 	case o.mapper == "@words":
 		in.Mapper = ops.Map(ops.Words)
 	case fields != nil:
@@ -154,28 +158,35 @@ func (o *options) aggregate(c *columns, results []aggregate.Result) aggregate.Re
 	return aggregate.Reducer{Keys: c.keys, Results: results, IsStable: o.stable, KeepsBlankRows: c.picked != nil}
 }
 
-// ownHeader returns the header of a job that has no map command, or nil. Rows that come out
-// as they went in keep theirs.
+// ownHeader returns the header of a job that has no map command, or nil. A job has one if it
+// names a column, filters, or takes the top rows; unless a reducer command makes other rows.
 func (o *options) ownHeader(c *columns, t *table.Table) []byte {
+	isNamed := slices.ContainsFunc(c.all.Keys, goesByName) || c.picked != nil && slices.ContainsFunc(c.picked.Keys, goesByName)
 	switch {
-	case !o.table.Header || o.named:
+	case !o.table.Header:
 		return nil
-	case o.mapper == "" && (c.top > 0 || o.reducers == 0 && o.table.HasWhere()):
+	case c.results != nil:
+		return o.header(c, c.names)
+	case o.named || o.reducer != "" && !isBuiltin(o.reducer) || !isNamed && c.top == 0 && !o.table.HasWhere():
+		return nil
+	case o.mapper == "":
 		return t.Header
-	case c.top > 0 && c.names != nil:
-		var names [][]byte
-		for _, name := range c.names {
-			names = append(names, []byte(name))
-		}
-		return append(t.Dialect.AppendRow(nil, names), '\n')
+	case c.names == nil:
+		return nil
 	}
-	return o.header(c, c.names)
+	var names [][]byte
+	for _, name := range c.names {
+		names = append(names, []byte(name))
+	}
+	return append(t.Dialect.AppendRow(nil, names), '\n')
 }
+
+func goesByName(k keys.Key) bool { return k.Column != "" || k.IsDerived() }
 
 // header returns the row that names an aggregate's columns, given the names of those that
 // it reads. A bare function by numbered keys has none, as in a pipeline.
 func (o *options) header(c *columns, names []string) []byte {
-	if c.results == nil || names == nil || o.named || aggregate.IsBare(c.results) && table.Names(c.keys.Keys) == nil {
+	if c.results == nil || names == nil || o.named || aggregate.IsBare(c.results) && !slices.ContainsFunc(c.keys.Keys, goesByName) {
 		return nil
 	}
 	// These may be of another task than that which placed the columns.

@@ -132,7 +132,7 @@ func (o *options) run(ctx context.Context, names []string, stdout, stderr io.Wri
 	if o.check {
 		return o.checkOrder(ctx, t.Source, set, bytes.Count(t.Top, o.format.Terminator()), stderr)
 	}
-	_, err = run(ctx, o.job(cmdline.Filtered(t, where), set, t.Top, target))
+	_, err = run(ctx, o.job(cmdline.RowsIf(len(o.keys) > 0 && (o.unique || o.top >= 0), t, where), set, t.Top, target))
 	return err
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"linemill/sortx/keys"
+
 	"linemill/engine/input"
 	"linemill/engine/proc"
 	"linemill/engine/table"
@@ -22,6 +24,8 @@ import (
 func (o *options) open(files []input.File, set *table.Columns, where *table.Where) (*table.Table, error) {
 	options := o.table.Options(o.fields, set, &where.Columns)
 	options.Zero, options.PrintsHeader = o.zero, true
+	// GNU sort has neither of these, so a name such as x.csv may count.
+	options.TrustsNames = o.table.HasWhere() || slices.ContainsFunc(set.Keys, func(k keys.Key) bool { return k.IsDerived() })
 	return cmdline.OpenTable(files, options)
 }
 
