@@ -26,8 +26,8 @@ const (
 
 	// bgzfBlockSize leaves room for data that does not shrink.
 	bgzfBlockSize = 0xff00
-	// bgzfJobSize is about how much plain data one job decodes.
-	bgzfJobSize = 2 * chunkSize
+	// bgzfSegmentSize is about how much plain data one segment holds.
+	bgzfSegmentSize = 2 * chunkSize
 )
 
 var errNotClosed = errors.New("it is BGZF, and lacks the closing block")
@@ -39,7 +39,7 @@ func isBGZF(peek Peek) bool {
 // bgzfSize returns the size of the block that starts data, which has its header.
 func bgzfSize(data []byte) int { return 1 + int(binary.LittleEndian.Uint16(data[len(bgzfHeader):])) }
 
-// takeBGZFBlocks takes the next block, and as many more for one job as need no waiting.
+// takeBGZFBlocks takes the next block, and as many more, up to a segment, as are already buffered.
 func takeBGZFBlocks(in *source) ([]byte, error) {
 	smallest := len(bgzfClosing)
 	next := in.peek(smallest)
@@ -54,7 +54,7 @@ func takeBGZFBlocks(in *source) ([]byte, error) {
 	for plain := int64(0); size+smallest <= len(next); {
 		plain += int64(statedSize(next[:size]))
 		rest := next[size:]
-		if plain >= bgzfJobSize || !isBGZF(func(int) []byte { return rest }) || bgzfSize(rest) < smallest || bgzfSize(rest) > len(rest) {
+		if plain >= bgzfSegmentSize || !isBGZF(func(int) []byte { return rest }) || bgzfSize(rest) < smallest || bgzfSize(rest) > len(rest) {
 			break
 		}
 		size += bgzfSize(rest)

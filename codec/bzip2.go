@@ -11,7 +11,7 @@ import (
 	"github.com/dsnet/compress/bzip2"
 )
 
-// A bzip2 stream is "BZh", a level, and then bits that ignore the bounds of bytes:
+// A bzip2 stream is "BZh", a level, and then bits that are not aligned to bytes:
 //
 //	block mark, CRC, data | block mark, CRC, data | ... | end mark, CRC of the CRCs
 //
@@ -69,7 +69,7 @@ func walkBzip2Blocks(in *source, out output, level byte) error {
 			return err
 		}
 		block := bzip2Block{level: level, start: start, end: end}
-		if err := out.start(in.buffered()[:(end+7)/8], 6*chunkSize, block.decode); err != nil {
+		if err := out.addSegment(in.buffered()[:(end+7)/8], 6*chunkSize, block.decode); err != nil {
 			return err
 		}
 		in.pos, start = in.pos+end/8, end%8
@@ -155,7 +155,7 @@ func (b bzip2Block) decode(out io.Writer, data []byte) error {
 	return nil
 }
 
-// appendAsStream appends a header, the block moved to a byte's bound, and an end.
+// appendAsStream appends a header, the block shifted to start on a byte, and an end mark.
 func (b bzip2Block) appendAsStream(dst, data []byte) []byte {
 	dst = append(dst, 'B', 'Z', 'h', b.level)
 	at := b.start

@@ -103,7 +103,7 @@ func Parse(name string, choices ...Codec) (Codec, error) {
 	return None, fmt.Errorf("unknown codec %q: choose from %s", name, strings.Join(names, ", "))
 }
 
-// BySuffix returns the codec that Hadoop takes a file's name to claim, or None.
+// BySuffix returns the codec that Hadoop would pick for a file of this name, or None.
 func BySuffix(name string) Codec {
 	for c := range BGZF {
 		if c.Suffix() != "" && strings.HasSuffix(name, c.Suffix()) {

@@ -28,7 +28,7 @@ func (peek Peek) has(at int, magic string) bool {
 	return true
 }
 
-// sample returns enough to tell text from binary data by, or else a whole line of text.
+// sample returns enough bytes to tell text from binary data. One whole line of text is enough.
 func (peek Peek) sample() []byte {
 	const enough = 512
 	for n := 1; ; {
@@ -50,7 +50,7 @@ const (
 	snappyMagic    = "\xff\x06\x00\x00" // and then a name, which is Snappy's or S2's
 )
 
-// Sniff recognises a codec by a file's first bytes: 16 do for any magic number.
+// Sniff recognises a codec by a file's first bytes. 16 are enough for any magic number.
 func Sniff(head []byte) Codec { return sniff(func(int) []byte { return head }) }
 
 func sniff(peek Peek) Codec {
@@ -103,7 +103,7 @@ func sniffUnreadable(peek Peek) Codec {
 	return None
 }
 
-// isZlib tries to decode a header that could start a line of text, such as "x^".
+// isZlib decodes a sample if the header could also start a line of text, as "x^" can.
 func isZlib(peek Peek) bool {
 	if peek.has(0, zlibMagic) {
 		return true
@@ -121,9 +121,9 @@ var (
 	errBadStart = errors.New("the file starts as neither that nor text")
 )
 
-// Detect returns a file's codec, which its content decides. A name that claims
-// a codec is held to it: unless the content is text, anything else is a
-// [DamageError]. The codec may be one that cannot be read.
+// Detect returns a file's codec, which may be one that cannot be read. The content
+// decides. If the name says compressed, but the content is neither compressed nor
+// text, the result is a [DamageError].
 func Detect(name string, peek Peek) (Codec, error) {
 	found, claimed := cmp.Or(sniff(peek), sniffUnreadable(peek)), ByName(name)
 	if found != None || claimed == None {
@@ -152,8 +152,8 @@ func Detect(name string, peek Peek) (Codec, error) {
 	return None, &DamageError{claimed, errBadStart}
 }
 
-// isSurelyText is for Brotli above all, which has no magic number. A few bytes of
-// it can pass for text, but they do not end a line.
+// isSurelyText is stricter than [IsText], mainly because Brotli has no magic number.
+// A few bytes of Brotli can pass for text, but they do not end in a newline.
 func isSurelyText(head []byte) bool {
 	const tooManyToPass = 256
 	return IsText(head) && (len(head) == 0 || len(head) >= tooManyToPass || head[len(head)-1] == '\n')

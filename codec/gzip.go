@@ -11,7 +11,7 @@ import (
 
 var errChecksum = errors.New("a checksum does not match")
 
-// decodeGzip gives the BGZF blocks to jobs, and decodes other members itself.
+// decodeGzip makes segments of BGZF blocks, and decodes other members itself.
 func decodeGzip(in *source, out output, needsClosing bool) error {
 	f := inflaters.Get().(*inflater)
 	defer inflaters.Put(f)
@@ -26,7 +26,7 @@ func decodeGzip(in *source, out output, needsClosing bool) error {
 			return err
 		}
 		isClosed = statedSize(blocks) == 0
-		return out.start(blocks, bgzfJobSize+chunkSize, decodeBGZFBlocks)
+		return out.addSegment(blocks, bgzfSegmentSize+chunkSize, decodeBGZFBlocks)
 	})
 	if err == nil && needsClosing && !isClosed {
 		return errNotClosed

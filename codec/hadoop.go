@@ -82,7 +82,7 @@ func (c Codec) decodeChunk(dst, chunk []byte) (n int, err error) {
 	return n, nil
 }
 
-// sniffHadoop tells the framing, which has no magic number, by its first chunk.
+// sniffHadoop decodes the first chunk, since Hadoop's framing has no magic number.
 func sniffHadoop(peek Peek) Codec {
 	const largest = 1 << 20 // four times Hadoop's default buffer
 	if !peek.has(0, "\x00") || len(peek(8)) < 8 {

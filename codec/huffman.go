@@ -9,8 +9,8 @@ import (
 //
 //	value (16 bits) | kind (4) | extra (4) | unused (2) | size (6)
 //
-// The code takes size bits. The number that the next extra bits make is added to the
-// value, which is a literal, a length or a distance.
+// The code is size bits long, and extra bits follow it. Those are read as a number and
+// added to the value, which gives a literal, a length or a distance.
 type entry uint32
 
 const (
@@ -28,10 +28,9 @@ func (e entry) extra() uint { return uint(e >> 8 & 15) }
 // number returns the value plus the extra bits at the low end of input.
 func (e entry) number(input uint64) int { return int(e>>16) + int(input&(1<<e.extra()-1)) }
 
-// A table is indexed by the next few bits of input. A short code fills every entry
-// that it starts; a long one takes a second look, in a subtable after those entries.
-// The size is a power of two with room for the most subtables, so that a mask
-// spares the bounds check.
+// A table is indexed by the next few bits of input. A short code fills every entry whose
+// index starts with that code. A long code takes a second lookup, in a subtable after
+// those entries. The table's size is a power of two, so that a mask spares the bounds check.
 type table [8192]entry
 
 // How many bits index each table.
@@ -116,7 +115,7 @@ func distance(symbol int) entry {
 	return invalid
 }
 
-// codeLength gives a length as a literal, and else how often a length repeats.
+// codeLength returns a literal for a code's length, or else a count of repeats.
 func codeLength(symbol int) entry {
 	switch symbol {
 	case 16:

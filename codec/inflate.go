@@ -1,9 +1,9 @@
 package codec
 
-// This file decodes DEFLATE (RFC 1951). One gzip member cannot be shared among
-// cores, so its decoder sets the pace of a whole job, and the Go libraries', which
-// fetch their input a byte at a time, are slower than zlib. This one follows the
-// design of libdeflate: see [inflater.decodeFast].
+// This file decodes DEFLATE (RFC 1951). One gzip member cannot be shared among cores,
+// so its decoder sets the pace of a whole job. The Go libraries' decoders fetch their
+// input a byte at a time, and are slower than zlib. This one follows the design of
+// libdeflate: see [inflater.decodeFast].
 
 import (
 	"encoding/binary"
@@ -86,7 +86,7 @@ func (f *inflater) flush() {
 	f.written = f.end
 }
 
-// more returns some input. If it must wait for that, it writes what it has first.
+// more returns some input. Before it waits for any, it writes out what is decoded.
 func (f *inflater) more() []byte {
 	if len(f.in.buffered()) == 0 {
 		f.flush()

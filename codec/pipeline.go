@@ -8,23 +8,23 @@ import (
 
 // A pipeline carries a file's plain data, in order, from its decoders to its reader.
 //
-// One goroutine walks the file. What it can cut out without decoding, it gives to a
-// job on another goroutine; the rest it decodes itself. Either way the output is a
-// piece, and the reader takes the pieces in the order in which they were begun:
+// One goroutine walks the file. Where it can find a segment's end without decoding, it
+// starts another goroutine to decode the segment; the rest it decodes itself. Either way
+// the output is a piece, and the reader takes the pieces in the order of the file:
 //
-//	            ┌─ job ──▶ piece 1: ▪▪▪▪ ──▶ reader
-//	file ─ walk ┼─ job ──▶ piece 2: ▪▪▪
-//	            └────────▶ piece 3: ▪
+//	            ┌─ segment ──▶ piece 1: ▪▪▪▪ ──▶ reader
+//	file ─ walk ┼─ segment ──▶ piece 2: ▪▪▪
+//	            └────────────▶ piece 3: ▪
 //
 // There are few pieces at a time, and each holds few chunks: its decoder waits when
 // it is that far ahead. So memory is bounded however well the data was compressed.
 type pipeline struct {
 	codec   Codec
 	pieces  chan *piece
-	running chan struct{}   // has an element for each job
+	running chan struct{}   // has an element for each segment that is being decoded
 	ctx     context.Context // ends when the reader is closed
 	stop    func()
-	own     *piece // that the walking goroutine is writing, if any
+	own     *piece // the piece that the walking goroutine is writing, if any
 }
 
 func newPipeline(c Codec, decoders int) *pipeline {
@@ -33,7 +33,7 @@ func newPipeline(c Codec, decoders int) *pipeline {
 	return p
 }
 
-// run walks the file. Its outcome is the last piece.
+// run walks the file. The last piece carries its error, if any.
 func (p *pipeline) run(in *source) {
 	defer close(p.pieces)
 	err := p.codec.decodeFile(in, p)
@@ -44,7 +44,7 @@ func (p *pipeline) run(in *source) {
 
 func (*pipeline) isParallel() bool { return true }
 
-// begin puts a piece in line that may hold the given number of bytes.
+// begin queues a new piece, which may hold up to ahead bytes.
 func (p *pipeline) begin(ahead int) (*piece, error) {
 	next := &piece{chunks: make(chan *chunk, ahead/chunkSize), ctx: p.ctx}
 	return next, send(p.ctx, p.pieces, next)
@@ -72,7 +72,7 @@ func (p *pipeline) flush() {
 	}
 }
 
-func (p *pipeline) start(packed []byte, ahead int, decode job) error {
+func (p *pipeline) addSegment(packed []byte, ahead int, decode segmentDecoder) error {
 	if p.own != nil {
 		p.own.end(nil)
 		p.own = nil
@@ -84,18 +84,18 @@ func (p *pipeline) start(packed []byte, ahead int, decode job) error {
 	if err != nil {
 		return err
 	}
-	input := jobInputs.Get().(*[]byte)
+	input := segmentBuffers.Get().(*[]byte)
 	*input = append((*input)[:0], packed...)
 	go func() {
 		err := decode(out, *input)
-		jobInputs.Put(input)
+		segmentBuffers.Put(input)
 		out.end(p.codec.damage(err))
 		<-p.running
 	}()
 	return nil
 }
 
-var jobInputs = sync.Pool{New: func() any { return new([]byte) }}
+var segmentBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // A parallelReader is the receiving end of a pipeline.
 type parallelReader struct {

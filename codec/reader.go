@@ -15,7 +15,7 @@ type DamageError struct {
 }
 
 func (e *DamageError) Error() string {
-	// These names also go on sound files that have no header to know them by.
+	// These suffixes are also used for sound files in other framings, which have no magic number.
 	if errors.Is(e.Reason, errBadStart) && (e.Codec == Zlib || e.Codec == Snappy || e.Codec == LZ4Frame) {
 		return fmt.Sprintf("this is neither text nor %v data in a known framing", e.Codec)
 	}
@@ -62,8 +62,8 @@ func (c Codec) NewParallelReader(r io.Reader, decoders int) (io.ReadCloser, erro
 	return &parallelReader{pipeline: p}, nil
 }
 
-// An Exchanger is a reader that can give away a full buffer for an empty one. Its one
-// caller then copies nothing, and keeps up with many more decoders.
+// An Exchanger is a reader that can trade a full buffer for an empty one. The caller
+// then copies nothing, and so keeps up with many more decoders.
 type Exchanger interface {
 	// CanExchange waits for data, and reports whether Exchange may now be called with a
 	// buffer of this capacity. If not, Read goes on.
@@ -73,20 +73,21 @@ type Exchanger interface {
 
 var errClosed = errors.New("the reader is closed")
 
-// An output takes a file's plain data in order, whether written or made by a job.
+// An output takes a file's plain data in order: what is written to it, and what its segments decode to.
 type output interface {
 	io.Writer
-	// start has a job decode packed, and keeps no hold on it. As many as ahead bytes
-	// of the job's data may wait for the reader.
-	start(packed []byte, ahead int, decode job) error
-	// isParallel reports whether start returns before the job is done.
+	// addSegment has packed decoded, and does not keep that slice. Up to ahead bytes of
+	// the segment's plain data may wait for the reader.
+	addSegment(packed []byte, ahead int, decode segmentDecoder) error
+	// isParallel reports whether addSegment returns before the segment is decoded.
 	isParallel() bool
 }
 
-// A job decodes a stretch of a file that needs nothing from the rest.
-type job func(out io.Writer, packed []byte) error
+// A segmentDecoder decodes a segment: a stretch of a file that needs nothing from the rest.
+type segmentDecoder func(out io.Writer, packed []byte) error
 
-// decodeFile tells a failure to read, which a decoder takes for the end, from damage.
+// decodeFile returns the file's own read error, if there is one. A decoder sees that
+// as an early end, and would report damage.
 func (c Codec) decodeFile(in *source, out output) error {
 	err := c.decode(in, out)
 	if in.err != nil && !errors.Is(in.err, io.EOF) {

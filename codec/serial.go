@@ -53,6 +53,8 @@ func (yield yielder) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (yield yielder) start(packed []byte, _ int, decode job) error { return decode(yield, packed) }
+func (yield yielder) addSegment(packed []byte, _ int, decode segmentDecoder) error {
+	return decode(yield, packed)
+}
 
 func (yielder) isParallel() bool { return false }

@@ -75,8 +75,8 @@ func (s *source) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// eachMember calls decode for each member of the file, of which there must be
-// one. No member starts with a zero, so a zero starts the padding.
+// eachMember calls decode for each member of the file, and at least once. No member
+// starts with a zero, so a zero starts the padding.
 func (s *source) eachMember(decode func() error) error {
 	for {
 		if err := decode(); err != nil {

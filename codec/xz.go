@@ -10,8 +10,8 @@ import (
 // maxXZWindow admits the largest dictionary that xz writes.
 const maxXZWindow = 1536 << 20
 
-// decodeXZ keeps to a library that is no longer developed. The other one, ulikunitz/xz
-// 0.5.18, takes 30% more processor time, and fails on files with a filter, as from xz --x86.
+// decodeXZ uses a library that is no longer developed. The alternative, ulikunitz/xz 0.5.18,
+// takes 30% more processor time, and fails on files with a filter, as from xz --x86.
 func decodeXZ(in *source, out io.Writer) error {
 	decoder, err := xz.NewReader(&wordPadder{in: in}, maxXZWindow)
 	if err == nil {

@@ -13,16 +13,16 @@ const (
 	// maxZstdWindow admits the files of `zstd --long=31`, the most it writes.
 	maxZstdWindow = 1 << 31
 
-	// A job takes frames of up to maxZstdJob bytes, and may be zstdAhead bytes of
-	// output ahead of the reader. That is a whole frame of pzstd's.
-	maxZstdJob = 4 << 20
-	zstdAhead  = 8<<20 + chunkSize
-	// Small frames share a job, until they have this many sections.
-	zstdJobSections = 16
+	// A segment takes frames of up to maxZstdSegment bytes, and its decoder may be zstdAhead
+	// bytes ahead of the reader. That is enough for a whole frame of pzstd's.
+	maxZstdSegment = 4 << 20
+	zstdAhead      = 8<<20 + chunkSize
+	// Small frames share a segment, until they have this many sections.
+	zstdSegmentSections = 16
 )
 
-// decodeZstd gives small frames to jobs, and decodes others as they arrive. So it does
-// the first, which in most files is the only one.
+// decodeZstd makes segments of small frames, and decodes other frames as they arrive.
+// The first frame is never a segment, since in most files it is the only one.
 func decodeZstd(in *source, out output) error {
 	isFirst := true
 	in.refusesPadding = true // as zstd does: zeros are what a stopped download leaves
@@ -31,9 +31,9 @@ func decodeZstd(in *source, out output) error {
 			return err
 		}
 		if !isFirst && out.isParallel() {
-			if size := measureZstdJob(in); size > 0 {
+			if size := measureZstdSegment(in); size > 0 {
 				frames, _ := in.take(size) // they are buffered
-				return out.start(frames, zstdAhead, decodeZstdJob)
+				return out.addSegment(frames, zstdAhead, decodeZstdSegment)
 			}
 		}
 		isFirst = false
@@ -45,11 +45,11 @@ func decodeZstd(in *source, out output) error {
 	})
 }
 
-// measureZstdJob returns the size of the next frame and of as many more as need no
-// waiting, or 0 if the next is not for a job.
-func measureZstdJob(in *source) int {
+// measureZstdSegment returns the size of the next frame and of those after it that are
+// already buffered, or 0 if the next frame cannot be a segment.
+func measureZstdSegment(in *source) int {
 	size, sections := measureZstdFrame(in.peek)
-	for size > 0 && sections < zstdJobSections {
+	for size > 0 && sections < zstdSegmentSections {
 		more, moreSections := measureZstdFrame(func(int) []byte { return in.buffered()[size:] })
 		if more == 0 {
 			break
@@ -68,7 +68,7 @@ func measureZstdFrame(peek Peek) (size, sections int) {
 	for isLast := false; !isLast; sections++ {
 		var section int
 		section, isLast = next(func(n int) []byte { return peek(size + n)[size:] })
-		if size += section; section == 0 || size > maxZstdJob || len(peek(size)) < size {
+		if size += section; section == 0 || size > maxZstdSegment || len(peek(size)) < size {
 			return 0, 0
 		}
 	}
@@ -121,7 +121,7 @@ func zstdWindow(head []byte) uint64 {
 
 var zstdDecoders sync.Pool
 
-func decodeZstdJob(out io.Writer, frames []byte) error {
+func decodeZstdSegment(out io.Writer, frames []byte) error {
 	return decodeZstdFrames(&zstdDecoders, out, bytes.NewReader(frames))
 }
 

@@ -20,7 +20,7 @@ const (
 	Hadoop
 )
 
-// maxAlternatives bounds what braces may spell, as each pair multiplies it.
+// maxAlternatives bounds an expansion, which each pair of braces multiplies.
 const maxAlternatives = 100_000
 
 // Expand returns the globs that glob stands for, in order.

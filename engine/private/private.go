@@ -30,8 +30,8 @@ type Dir struct {
 	lock *os.File
 }
 
-// Make makes a directory in parent, named prefix and a number. First it removes the
-// stale ones of that prefix.
+// Make makes a directory in parent, whose name is prefix and a number. First it removes
+// the stale directories that have that prefix.
 func Make(parent, prefix string) (*Dir, error) {
 	RemoveStale(parent, prefix)
 	for {
@@ -71,7 +71,8 @@ func (d *Dir) Remove() error {
 	if err != nil {
 		return errors.Join(err, d.Unlock())
 	}
-	// NFS keeps an open file under a hidden name, so Unlock precedes the last step.
+	// NFS keeps a removed file under a hidden name while it is open, so close the lock
+	// file before removing the directory.
 	return errors.Join(os.RemoveAll(filepath.Join(d.Path, lockName)), d.Unlock(), os.RemoveAll(d.Path))
 }
 
@@ -111,9 +112,9 @@ func Lock(dir string) (*os.File, error) {
 	return openLocked(dir, os.O_RDONLY|unix.O_DIRECTORY, unix.LOCK_EX)
 }
 
-// openLocked fails if the file has gone by the time it is locked. Where the file
-// system has no locks, a wait for one succeeds and a mere attempt fails, so that
-// nothing there is ever taken for stale.
+// openLocked opens and locks a file, and fails if the file has gone meanwhile. On a file
+// system without locks, a blocking call succeeds and a non-blocking one fails. So jobs
+// still run there, and no directory is ever taken for stale.
 func openLocked(path string, flags, how int) (*os.File, error) {
 	file, err := os.OpenFile(path, flags|unix.O_NOFOLLOW, 0o600)
 	if err != nil {

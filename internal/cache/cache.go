@@ -1,19 +1,19 @@
 // Package cache keeps the results of a job's tasks, so that a later job need not run
 // them again. It is the [engine.Cache] behind run --cache.
 //
-// What a result rests on is known in two steps. Its key is known beforehand: this
-// build, the job's settings, the environment, and the task's input. The files that
-// its commands read are known only afterwards, from watching them. So a key leads to
-// a few variants, each with a set of dependencies, and the one whose set still holds
-// is reused:
+// A result depends on two kinds of things. Those known before the task runs make its
+// key: this build, the job's settings, the environment, and the task's input. The files
+// that its commands read are known only afterwards, from watching them. So a key leads
+// to a few variants, each with a set of dependencies, and the variant whose set still
+// holds is reused:
 //
-//	key → variants ─┬→ dependencies, which most tasks of a step share
+//	key → variants ─┬→ dependencies, which most tasks of a phase share
 //	                └→ result, named by its own digest
 //
-// A file's name is no part of the key, so a renamed log is found again. A result that
-// may rest on that name, or on the task's number, goes under a second key that has the name.
+// The input file's name is not in the key, so a renamed log is found again. A result that
+// may depend on that name, or on the task's number, goes under a second key that has the name.
 //
-// A reduce task's input is the map tasks' results, so it goes by their digests.
+// A reduce task's input is the map tasks' results, so its key is made of their digests.
 //
 // When in doubt, the task runs. docs/cache.md has the promise and its limits.
 package cache
@@ -44,13 +44,13 @@ type Job struct {
 	Watches bool
 	// Depends are files and directories that count as read by every command.
 	Depends []string
-	// Outputs are left out of those directories.
+	// Outputs are the job's own files, which do not count as part of a directory in Depends.
 	Outputs []fs.FileInfo
 }
 
-// A Step is what the tasks of one phase have in common.
+// A Step is what all map tasks, or all reduce tasks, have in common.
 type Step struct {
-	// Settings are all else that could change a task's result.
+	// Settings are the flags and other facts that could change a task's result.
 	Settings []Setting
 	// Commands is the text of the commands that a task runs; "" if it has only built-ins.
 	Commands string
@@ -69,7 +69,7 @@ type Cache struct {
 
 	mu         sync.Mutex
 	mapResults map[int]store.Key // by task; zero for one that has no digest
-	tally      tally
+	summary    summary
 }
 
 // New returns a cache that keeps the job's results in s.
@@ -93,7 +93,7 @@ func New(job Job, s *store.Store) (*Cache, error) {
 	return c, nil
 }
 
-// tempDirs returns those of tasks that get the given variables.
+// tempDirs returns the temporary directories of tasks that get the given variables.
 func tempDirs(env []string) (dirs []string) {
 	own, _ := lookUpVariable(env, "TMPDIR")
 	for _, dir := range []string{cmp.Or(own, "/tmp"), "/tmp", "/var/tmp", "/dev/shm"} {
@@ -108,7 +108,7 @@ func tempDirs(env []string) (dirs []string) {
 // Open implements [engine.Cache].
 func (c *Cache) Open(_ context.Context, t engine.Task, writeInput func(io.Writer) error) engine.CacheEntry {
 	task := &task{Task: t, cache: c, phase: c.phases[t.Phase], writeInput: writeInput}
-	if task.unfit = task.makeKey(); task.unfit == nil {
+	if task.whyNotKept = task.makeKey(); task.whyNotKept == nil {
 		task.lookUp()
 	}
 	return task

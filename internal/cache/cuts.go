@@ -8,8 +8,8 @@ import (
 	"linemill/internal/cache/store"
 )
 
-// This file remembers where a job's input was cut, so that the next run finds the same
-// splits though a file has grown, or the workers are others.
+// This file remembers where a job's input was cut, so that the job finds the same splits
+// next time, even if a file has grown or the number of workers has changed.
 
 func (c *Cache) cutsKey(name string) store.Key {
 	return newDigest("cuts", c.phases[engine.Mapping].key.String(), name).key()

@@ -43,7 +43,7 @@ func (d digest) add(texts ...string) {
 
 func (d digest) key() store.Key { return store.Key(d.Sum(nil)) }
 
-// buildDigest tells this program from any other, even one of the same version.
+// buildDigest identifies this binary. Two builds of one version have different digests.
 func buildDigest() (_ string, err error) {
 	path := "/proc/self/exe" // which is this program even after an upgrade has replaced it
 	if runtime.GOOS != "linux" {
@@ -61,7 +61,7 @@ func buildDigest() (_ string, err error) {
 	return d.key().String(), err
 }
 
-// settingsOf returns all that the tasks of a step have in common.
+// settingsOf returns all that the tasks of a phase have in common.
 func (c *Cache) settingsOf(step Step, build string) []Setting {
 	settings := append([]Setting{{"linemill itself", build}}, step.Settings...)
 	if step.Commands == "" {
@@ -125,7 +125,7 @@ func (t *task) digestInput(finder io.Writer) (store.Key, error) {
 	return d.key(), nil
 }
 
-// checkInput returns an error unless the task was given what its key was made of.
+// checkInput returns an error if the task's input has changed since its key was made.
 func (t *task) checkInput() error {
 	if t.Split == nil {
 		return nil
@@ -146,7 +146,7 @@ func (t *task) checkInput() error {
 	return nil
 }
 
-// digestMapResults returns one key for all, in order; or zero if one is not known.
+// digestMapResults returns one digest of all map results, in order; or zero if one is not known.
 func (c *Cache) digestMapResults() store.Key {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -161,8 +161,8 @@ func (c *Cache) digestMapResults() store.Key {
 	return d.key()
 }
 
-// digestVariables covers the values of the volatile variables that a set names. Each
-// also gets one byte of marks, which is enough to tell the user which one has changed.
+// digestVariables returns one digest of the named variables' values. marks has one byte of
+// each variable's own digest, which is enough to tell the user which variable has changed.
 func (t *task) digestVariables(names []string) (all store.Key, marks marks) {
 	d := newDigest("variables")
 	for i, name := range names {

@@ -11,11 +11,12 @@ import (
 	"linemill/internal/cache/store"
 )
 
-// A variant is one result of a task, with the keys of what it rests on.
+// A variant is one result of a task. It holds the digests of the result's dependencies,
+// of the volatile variables that those name, and of the result itself.
 type variant struct {
 	Set, Variables, Result store.Key
 	Marks                  marks // see digestVariables
-	// When the jobs began that made it and that last used it, in nanoseconds.
+	// The start times, in nanoseconds, of the job that made the variant and of the last that used it.
 	Made, LastUse int64
 }
 
@@ -25,13 +26,13 @@ type marks [64]byte
 // an edit or to switch branches costs nothing.
 const maxVariants = 8
 
-// A keyedVariant is a variant with the key that it lies under.
+// A keyedVariant is a variant with the key under which it is stored.
 type keyedVariant struct {
 	variant
 	key store.Key
 }
 
-// readVariants returns those under a key, the last used first.
+// readVariants returns a key's variants, the most recently used first.
 func (c *Cache) readVariants(key store.Key) ([]variant, error) {
 	data, err := c.store.Read(key)
 	if err != nil {
@@ -42,7 +43,7 @@ func (c *Cache) readVariants(key store.Key) ([]variant, error) {
 	return variants, err
 }
 
-// putFirst stores a variant as the task's last used.
+// putFirst stores a variant as the task's most recently used.
 func (t *task) putFirst(first keyedVariant) error {
 	first.LastUse = t.cache.began.UnixNano()
 	others, _ := t.cache.readVariants(first.key) // a damaged list is replaced
@@ -54,7 +55,7 @@ func (t *task) putFirst(first keyedVariant) error {
 	return t.cache.store.Write(first.key, data)
 }
 
-// addVariant stores what the task's new result rests on.
+// addVariant stores the variant of the task's new result.
 func (t *task) addVariant(set depend.Set, setKey store.Key) error {
 	v := keyedVariant{variant{Set: setKey, Result: t.resultKey, Made: t.cache.began.UnixNano()}, t.key}
 	v.Variables, v.Marks = t.digestVariables(set.Paths(depend.Variable))
@@ -64,10 +65,10 @@ func (t *task) addVariant(set depend.Set, setKey store.Key) error {
 	return t.putFirst(v)
 }
 
-// lookUp opens a result that still holds, or else notes why there is none. The reason
-// is that of the last used variant, so it is what has changed since the last run.
+// lookUp opens a result that still holds, or else notes why there is none. The reason comes
+// from the most recently used variant, so it names what has changed since the last job.
 func (t *task) lookUp() {
-	newSetting := t.phase.whatIsNew() // a job that reuses all must still become the last
+	newSetting := t.phase.whatIsNew() // even on a hit, this records the job's settings
 	var variants []keyedVariant
 	for _, key := range []store.Key{t.key, t.keyWithName} {
 		found, err := t.cache.readVariants(key)
@@ -82,7 +83,7 @@ func (t *task) lookUp() {
 
 	for i, v := range variants {
 		if v.Made == t.cache.began.UnixNano() {
-			continue // a twin's, from this job: which tasks run must not depend on their order
+			continue // an equal task of this job made it; to reuse it would depend on timing
 		}
 		change := t.tryVariant(v.variant)
 		if change == "" {

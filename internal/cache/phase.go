@@ -11,7 +11,7 @@ import (
 	"linemill/internal/cache/store"
 )
 
-// A phase holds what is worked out once for all tasks of a step.
+// A phase holds what is worked out once for all map tasks, or for all reduce tasks.
 type phase struct {
 	Step
 	cache *Cache

@@ -15,8 +15,9 @@ import (
 	"linemill/internal/observe/profile"
 )
 
-// A tally is a summary in the making.
-type tally struct {
+// A summary counts the job's tasks as they end. It also remembers the earliest task that
+// ran and the earliest that was not kept, whose reasons are the ones shown.
+type summary struct {
 	profile.Cache
 	firstRun, firstUnkept engine.Task
 }
@@ -27,27 +28,27 @@ func (c *Cache) count(t *task, outcome engine.CacheOutcome) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	tally, counts := &c.tally, &c.tally.Reduce
+	summary, counts := &c.summary, &c.summary.Reduce
 	if t.Phase == engine.Mapping {
-		counts, c.mapResults[t.Number] = &tally.Map, t.resultKey
+		counts, c.mapResults[t.Number] = &summary.Map, t.resultKey
 	}
 	if outcome == engine.Reused {
 		counts.Reused++
-		if t.caveat != "" && (tally.Caveat == "" || t.caveat < tally.Caveat) { // the same one, in whatever order tasks end
-			tally.Caveat = t.caveat
+		if t.caveat != "" && (summary.Caveat == "" || t.caveat < summary.Caveat) { // the same one, in whatever order tasks end
+			summary.Caveat = t.caveat
 		}
 		return
 	}
 	counts.Run++
 	precedes := func(other engine.Task) bool { return t.Phase == other.Phase && t.Number < other.Number }
-	if t.unfit == nil && (tally.Reason == "" || precedes(tally.firstRun)) {
-		tally.Reason, tally.firstRun = cmp.Or(t.reason, "an entry could not be loaded"), t.Task
+	if t.whyNotKept == nil && (summary.Reason == "" || precedes(summary.firstRun)) {
+		summary.Reason, summary.firstRun = cmp.Or(t.reason, "an entry could not be loaded"), t.Task
 	}
-	if t.unfit != nil {
-		if tally.Unkept == 0 || precedes(tally.firstUnkept) {
-			tally.UnkeptReason, tally.firstUnkept = t.unfit.Error(), t.Task
+	if t.whyNotKept != nil {
+		if summary.Unkept == 0 || precedes(summary.firstUnkept) {
+			summary.UnkeptReason, summary.firstUnkept = t.whyNotKept.Error(), t.Task
 		}
-		tally.Unkept++
+		summary.Unkept++
 	}
 }
 
@@ -55,7 +56,7 @@ func (c *Cache) count(t *task, outcome engine.CacheOutcome) {
 func (c *Cache) Summary() profile.Cache {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.tally.Cache
+	return c.summary.Cache
 }
 
 func lostEntry(err error) string {
@@ -82,12 +83,12 @@ func changedVariable(names []string, before, now marks) string {
 	return "a variable changed"
 }
 
-// compareSettings names a setting that differs from the last job's in this directory,
-// and makes this job the last. It returns "" if the cache has met these very settings before.
+// compareSettings names a setting that differs from the last job's in this directory, and
+// records this job as the last. It returns "" if some earlier job had exactly these settings.
 func (c *Cache) compareSettings(kind engine.Phase, key store.Key, settings []Setting) string {
 	_, err := c.store.Read(key)
 	areKnown := err == nil
-	// Three bytes of a digest tell values apart, and are too few to tell what one is.
+	// Three bytes of a digest show that a value has changed, and are too few to reveal it.
 	var record strings.Builder
 	for _, s := range settings {
 		record.WriteString(s.Name + "=" + newDigest("setting", s.Name, s.Value).key().String()[:6] + "\x00")

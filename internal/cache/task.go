@@ -26,19 +26,19 @@ type task struct {
 	began                   time.Time
 	env                     []string
 	input, key, keyWithName store.Key
-	namedInInput            []string // variables
+	namedInInput            []string // the volatile variables that the input names
 
 	saved     *store.Entry // nil on a miss
 	caveat    string       // of the saved result
-	reason    string       // for the miss
+	reason    string       // why the lookup missed
 	resultKey store.Key
 
 	// If the task runs:
-	recorder *depend.Recorder // nil until it starts a command
-	watcher  *watch.Watcher
-	result   digest
-	writer   *store.Writer // nil if the result is only digested
-	unfit    error
+	recorder   *depend.Recorder // nil until it starts a command
+	watcher    *watch.Watcher
+	result     digest
+	writer     *store.Writer // nil if the result is only digested
+	whyNotKept error         // nil while the result may still be stored
 }
 
 func (t *task) Saved() *io.SectionReader {
@@ -82,7 +82,7 @@ func (t *task) startRecording() {
 	}
 }
 
-// Disturbance has the task run again unwatched, unless that would repeat its effects.
+// Disturbance makes the task run again unwatched, unless that would repeat its side effects.
 func (t *task) Disturbance() error {
 	if t.watcher == nil {
 		return nil
@@ -90,7 +90,7 @@ func (t *task) Disturbance() error {
 	if t.watcher.Close(); !t.watcher.Disturbed() {
 		return nil
 	}
-	t.watcher, t.unfit = nil, errors.New("a task got a signal while it was watched, and ran again unwatched")
+	t.watcher, t.whyNotKept = nil, errors.New("a task got a signal while it was watched, and ran again unwatched")
 	if effect := t.recorder.Unfit(); effect != nil {
 		return fmt.Errorf("%s, and it is not safe to try again, since %w; run the job without the cache", engine.ErrDisturbed.Error(), effect)
 	}
@@ -100,7 +100,7 @@ func (t *task) Disturbance() error {
 func (t *task) NewResult() io.Writer {
 	t.discardResult()
 	t.result = newDigest("result")
-	if t.unfit != nil || t.recorder != nil && t.recorder.Unfit() != nil {
+	if t.whyNotKept != nil || t.recorder != nil && t.recorder.Unfit() != nil {
 		return t.result
 	}
 	t.writer = t.cache.store.NewWriter()
@@ -124,12 +124,12 @@ func (t *task) Close(outcome engine.CacheOutcome) {
 	switch outcome {
 	case engine.Ran:
 		t.resultKey = t.result.key()
-		t.unfit = t.keep()
+		t.whyNotKept = t.keep()
 	case engine.RanUnsaved:
-		t.resultKey, t.unfit = store.Key{}, errors.New("a task's result could not be read back")
+		t.resultKey, t.whyNotKept = store.Key{}, errors.New("a task's result could not be read back")
 	}
 	t.discardResult()
-	if t.unfit != nil { // the task may have written what others read
+	if t.whyNotKept != nil { // the task may have written what others read
 		t.phase.verdicts.Clear()
 	}
 	t.cache.count(t, outcome)
@@ -137,8 +137,8 @@ func (t *task) Close(outcome engine.CacheOutcome) {
 
 // keep stores the task's result, or returns the reason why not.
 func (t *task) keep() (err error) {
-	if t.unfit != nil {
-		return t.unfit
+	if t.whyNotKept != nil {
+		return t.whyNotKept
 	}
 	var set depend.Set
 	if t.recorder != nil {

@@ -30,15 +30,15 @@ func chooseBinary(named string, runsHere bool) (string, error) {
 	if err != nil {
 		other = new(debug.BuildInfo)
 	}
-	if problem := unfit(other, own); problem != "" {
+	if problem := whyUnusable(other, own); problem != "" {
 		return "", message.Usagef("--cluster-binary: %s %s", named, problem)
 	}
 	return input.Abs(named)
 }
 
-// unfit says why a binary cannot run this one's tasks, or returns "". The plan and the
+// whyUnusable says why a binary cannot run this one's tasks, or returns "". The plan and the
 // shuffle have no format that lasts from one version to the next.
-func unfit(other, own *debug.BuildInfo) string {
+func whyUnusable(other, own *debug.BuildInfo) string {
 	switch {
 	case other.Main.Path != own.Main.Path:
 		return "is not linemill"
@@ -63,7 +63,7 @@ func setting(info *debug.BuildInfo, key string) string {
 	return ""
 }
 
-// withBinaryHint is for a job whose tasks may never have started.
+// withBinaryHint adds a hint to the failure of a job whose tasks may never have started.
 func (s *submission) withBinaryHint(failure error) error {
 	if s.Binary != "" {
 		return failure

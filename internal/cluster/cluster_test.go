@@ -97,7 +97,7 @@ func TestABinaryOfAnotherVersionIsUnfit(t *testing.T) {
 		"is built for darwin, not for Linux":    build("linemill", "darwin", "abc"),
 		"is version v1 def, but this is v1 abc": build("linemill", "linux", "def"),
 	} {
-		if got := unfit(other, build("linemill", "darwin", "abc")); got != want {
+		if got := whyUnusable(other, build("linemill", "darwin", "abc")); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

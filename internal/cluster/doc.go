@@ -1,7 +1,7 @@
 // Package cluster runs a job on Hadoop or Spark, with linemill itself as every task.
 //
-// Each of the two has its own ideas of lines, keys and codecs, which differ a little from
-// linemill's. So neither is shown any. The cluster only schedules tasks and moves bytes:
+// Hadoop and Spark have their own rules for lines, keys and codecs, which differ a little from
+// linemill's. So neither gets to see records. The cluster only schedules tasks and moves bytes:
 //
 //	client      lists the input, and ships its own binary with a plan     submit.go
 //	map task    copies its share of the input to its own disk,            share.go

@@ -37,8 +37,8 @@ type fileSystem struct {
 // container. By default a JVM reserves a quarter of the machine's memory.
 var smallJVM = []string{"-Xmx256m", "-XX:CompressedClassSpaceSize=64m", "-XX:ReservedCodeCacheSize=48m", "-XX:TieredStopAtLevel=1"}
 
-// definitions returns FsShell's arguments for the settings that are about file systems.
-func definitions(settings []string) (args []string) {
+// fsShellOptions returns FsShell's arguments for the settings that are about file systems.
+func fsShellOptions(settings []string) (args []string) {
 	for _, setting := range settings {
 		if strings.HasPrefix(setting, "fs.") || strings.HasPrefix(setting, "dfs.") {
 			args = append(args, "-D", setting)
@@ -88,8 +88,8 @@ func (fs fileSystem) run(ctx context.Context, args ...string) (string, error) {
 // localOperand spells the local side of a copy, which FsShell parses as a URI.
 func localOperand(path string) string { return (&url.URL{Path: path}).EscapedPath() }
 
-// fetch returns a local path for a file, or for at least as many of its first bytes as are
-// wanted. A copy goes in a new directory in scratch.
+// fetch returns a local path that holds at least a file's first wanted bytes. A remote
+// file is copied to a new directory in scratch.
 func (fs fileSystem) fetch(ctx context.Context, f *File, scratch string, wanted int64) (string, error) {
 	if path, isLocal := fs.localPath(f.Location); isLocal {
 		return path, nil
@@ -127,7 +127,8 @@ func stopAtSize(ctx context.Context, dir string, enough int64, stop func()) {
 	}
 }
 
-// largestIn finds a copy in progress, whatever its name, beside its smaller file of checksums.
+// largestIn finds a copy in progress, whose name is FsShell's choice. The only other file
+// in dir is the smaller one of checksums.
 func largestIn(dir string) (path string, size int64) {
 	entries, _ := os.ReadDir(dir) // an error looks like no copy
 	for _, entry := range entries {
@@ -217,7 +218,8 @@ func (fs fileSystem) put(ctx context.Context, paths []string, to destination, sc
 	return err
 }
 
-// copyBelow makes nothing outside base, so that a late attempt cannot revive a job's directory.
+// copyBelow copies files to base/below. It never makes base itself, so a late attempt
+// cannot bring back the directory of a job that has ended.
 func copyBelow(base, below string, paths []string) error {
 	root, err := os.OpenRoot(base)
 	if err != nil {
@@ -249,7 +251,7 @@ func copyFile(to io.Writer, path string) error {
 	return err
 }
 
-// remove removes those of some files and directories that exist.
+// remove removes files and directories, and ignores those that do not exist.
 func (fs fileSystem) remove(ctx context.Context, locations ...string) error {
 	var local, remote []string
 	for _, location := range locations {

@@ -12,9 +12,9 @@ import (
 	"strings"
 )
 
-// containerBaseMiB is for the task's JVM and FsShell's. They fill half of it. But YARN also
-// bounds a container's address space, by default to 2.1 times its size, and the two JVMs and
-// Go's runtime reserve about 4 GiB.
+// containerBaseMiB is for the task's JVM and FsShell's, which use about half as much. But YARN
+// also bounds a container's address space, by default to 2.1 times its size, and the two JVMs
+// and Go's runtime reserve about 4 GiB.
 const containerBaseMiB = 2048
 
 func (s *submission) streamingArgs() []string {
@@ -24,8 +24,9 @@ func (s *submission) streamingArgs() []string {
 	}
 	shipped := url.URL{Scheme: "file", Path: s.shippedDir()}
 	args = append(args, "-files", strings.Join(append([]string{shipped.String()}, s.Ship...), ","))
-	// -input is cut at commas, and has no escape for them. The directory's own name keeps the glob exact.
-	work := replaceSigns(s.plan.Work, globSigns+",", func(string) string { return "?" })
+	// -input is cut at commas, and has no escape for them, so they become the wildcard ?. The glob
+	// still matches only one directory, since that has a random name.
+	work := replaceChars(s.plan.Work, globChars+",", func(string) string { return "?" })
 	args = append(args, "-input", operand(work)+"/"+ticketDir)
 	for _, f := range s.plan.Files {
 		if f.IsShared {
@@ -89,13 +90,13 @@ func (s *submission) hadoopNeeds() (all settings) {
 	if shared > 0 {
 		all.set("textinputformat.record.delimiter", "\n")
 		all.set("mapreduce.input.linerecordreader.line.maxlength", math.MaxInt32) // a site may have longer lines dropped
-		// A split is no smaller than the first of these, and no larger than the second allows.
+		// Together, the least split size and the number of maps make splits of TaskSize.
 		all.set("mapreduce.input.fileinputformat.split.minsize", s.plan.TaskSize)
 		all.set("mapreduce.job.maps", shared/s.plan.TaskSize+1)
 	}
 	if s.reducers == 0 {
-		// In a job with a reducer, a restarted application master would keep the finished
-		// map tasks, but not their side files.
+		// Hadoop sees even this job as one with a reducer. So a restarted application master would
+		// keep the finished map tasks, but not their side files, which are the parts.
 		all.set("yarn.app.mapreduce.am.job.recovery.enable", false)
 	}
 	return all

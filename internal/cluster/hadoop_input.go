@@ -1,10 +1,10 @@
 package cluster
 
-// This file is what Hadoop takes for the job's input.
+// This file decides what Hadoop is given as the job's input.
 //
-// FsShell cannot read from the middle of a file, so a shared file goes through Hadoop's line
-// reader. That is told to end lines at LF alone, and then changes nothing that matters. For
-// any other file Hadoop is shown a ticket: an empty file that is named by the input's index.
+// FsShell cannot read from the middle of a file, so a file that tasks share goes through Hadoop's
+// line reader, which is told to end lines at LF alone. For any other file Hadoop is given a
+// ticket: an empty file whose name is the input's index. The ticket's task copies the real file.
 
 import (
 	"fmt"
@@ -22,7 +22,7 @@ import (
 
 const ticketDir = "tickets"
 
-// writeTickets makes a directory that holds that of the tickets.
+// writeTickets writes the tickets to dir/tickets.
 func (p *Plan) writeTickets(dir string) error {
 	tickets := filepath.Join(dir, ticketDir)
 	err := os.MkdirAll(tickets, 0o755)
@@ -39,8 +39,8 @@ var sharablePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:[a-z][a-z0-9]*:(?://[\w.:@-]*)?)?([\w./=+@-]+)$`)
 })
 
-// pathEnd returns what ends the URI that Hadoop makes of the file's location; or "" if
-// that is not sure.
+// pathEnd returns a suffix of the URI that Hadoop will make of the file's location; or ""
+// if Hadoop might spell it otherwise.
 func (f *File) pathEnd() string {
 	match := sharablePattern().FindStringSubmatch(f.Location)
 	if match == nil || slices.Contains(names(match[1]), "..") {
@@ -49,7 +49,7 @@ func (f *File) pathEnd() string {
 	return path.Clean("/" + match[1])
 }
 
-// pathEnds returns /a/b/c, /b/c and /c for the first.
+// pathEnds returns a path's suffixes: for /a/b/c, they are /a/b/c, /b/c and /c.
 func pathEnds(path string) (ends []string) {
 	for i := range len(path) {
 		if path[i] == '/' {
@@ -59,8 +59,8 @@ func pathEnds(path string) (ends []string) {
 	return ends
 }
 
-// shareOnHadoop picks the large files that Hadoop will not skip. A task knows its
-// file only by its URI, so the path of one such file must not end that of another.
+// shareOnHadoop marks the large files as shared, but for hidden ones, which Hadoop would skip. A task
+// recognises its file by the end of its URI, so no shared file's path may be a suffix of another's.
 func (p *Plan) shareOnHadoop() {
 	chosen, endsOfChosen := map[string]bool{}, map[string]bool{}
 	for i := range p.Files {

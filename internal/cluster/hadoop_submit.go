@@ -64,7 +64,7 @@ func findMapred() (string, error) {
 }
 
 func hadoopShell(hadoop string, options []string) []string {
-	return append([]string{hadoop, "fs"}, definitions(options)...)
+	return append([]string{hadoop, "fs"}, fsShellOptions(options)...)
 }
 
 func (s *submission) prepareForHadoop(ctx context.Context) error {
@@ -104,10 +104,10 @@ func (s *submission) uploadTickets(ctx context.Context) error {
 	if s.plan.Hadoop == "" {
 		return nil
 	}
-	s.litter = append(s.litter, s.plan.Work)
+	s.toRemove = append(s.toRemove, s.plan.Work)
 	mkdir, put := s.uploadArgs()
 	_, err := s.fs.run(ctx, put...)
-	if err != nil { // the parent mostly exists, so the JVM that makes it is mostly spared
+	if err != nil { // the parent usually exists, so -mkdir, which costs a JVM, waits until it is needed
 		if _, err = s.fs.run(ctx, mkdir...); err == nil {
 			_, err = s.fs.run(ctx, put...)
 		}
@@ -124,7 +124,7 @@ func (s *submission) printHadoopCommand() error {
 		}
 	}
 	commands = append(commands, "mapred "+proc.Program(s.streamingArgs()...).Text)
-	s.litter = nil
+	s.toRemove = nil
 	message.Say(s.Stderr, "note", "the command ships what is in %s; remove that when you are done", s.dir)
 	_, err := fmt.Fprintln(s.Stdout, strings.Join(commands, " && "))
 	return err
@@ -141,7 +141,7 @@ func (s *submission) checkCommitted(ctx context.Context) error {
 	for _, f := range files {
 		isCommitted[path.Base(f.Location)] = true
 		if strings.HasPrefix(path.Base(f.Location), receiptPrefix) {
-			receipts, s.litter = append(receipts, f), append(s.litter, f.Location)
+			receipts, s.toRemove = append(receipts, f), append(s.toRemove, f.Location)
 		}
 	}
 	total, err := s.addReceipts(ctx, receipts)
@@ -156,7 +156,7 @@ func (s *submission) checkCommitted(ctx context.Context) error {
 		expected = append(expected, partName(partition)+s.Suffix+s.Codec.Suffix())
 	}
 	if i := slices.IndexFunc(expected, func(file string) bool { return !isCommitted[path.Base(file)] }); i >= 0 {
-		s.litter = append(s.litter, s.Output+"/"+output.Marker)
+		s.toRemove = append(s.toRemove, s.Output+"/"+output.Marker)
 		return message.WithHint(fmt.Errorf("the job has ended well, but Hadoop has not committed %s to %s", path.Base(expected[i]), s.Output),
 			"see whether the site makes mapred.output.committer.class final; the job needs Hadoop's FileOutputCommitter")
 	}

@@ -1,7 +1,7 @@
 package cluster
 
-// This file is a task as Hadoop Streaming starts it. The parts go as side files, which Hadoop
-// commits only for the attempt that wins. Its own writers would change their bytes.
+// This file is a task as Hadoop Streaming starts it. Hadoop's output formats would change a part's
+// bytes, so the task writes its parts as side files, which Hadoop commits only for the attempt that wins.
 
 import (
 	"bufio"
@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	// reporter starts the lines of stderr that are for Hadoop. It is not the usual word, since
-	// the engine has already read what the commands report.
+// reporter starts the lines of stderr that are meant for Hadoop. It is not the usual prefix,
+// since the commands' own reports are meant for the engine, which has already read them.
 	reporter = "linemill-reporter:"
 	// heartbeat is well within the ten minutes after which Hadoop kills a silent task.
 	heartbeat = 20 * time.Second
@@ -53,11 +53,11 @@ func (t *task) runOnHadoop(ctx context.Context) error {
 	return t.reduceOnHadoop(ctx, job)
 }
 
-// hadoopOnThisHost finds the command on a host that may keep it elsewhere than the client's
-// does. YARN tells its containers where.
-func hadoopOnThisHost(clients string) string {
-	if _, err := exec.LookPath(clients); err == nil {
-		return clients
+// hadoopOnThisHost finds the hadoop command, which may have another path here than on the
+// client. YARN gives its containers the home directory.
+func hadoopOnThisHost(clientPath string) string {
+	if _, err := exec.LookPath(clientPath); err == nil {
+		return clientPath
 	}
 	if home := cmp.Or(os.Getenv("HADOOP_COMMON_HOME"), os.Getenv("HADOOP_HOME")); home != "" {
 		if path, err := exec.LookPath(filepath.Join(home, "bin", "hadoop")); err == nil {
@@ -81,7 +81,7 @@ func asOnClient(location string) string {
 	return qualify(location, os.Getenv("mapreduce_job_working_dir"))
 }
 
-// attemptDestination cuts an attempt's directory after the job's output, which Hadoop has made.
+// attemptDestination splits an attempt's directory into the job's output, which exists, and the rest.
 func attemptDestination(dir string) destination {
 	if i := strings.Index(dir, "/_temporary/"); i >= 0 {
 		return destination{dir[:i], dir[i+1:]}
@@ -115,8 +115,9 @@ func (t *task) reduceOnHadoop(ctx context.Context, job engine.Job) error {
 	for _, c := range done.recordCounters() {
 		t.report("counter:%s,%s,%d", c.Group, c.Name, c.Value)
 	}
-	// A receipt costs the client a JVM, so there is none if the client can tell what it would say.
-	// The commands' counters go by receipt, since Hadoop fails a job that has over 120.
+	// Fetching receipts costs the client a JVM, so a task writes one only if it has news: the
+	// names of a map-only job's parts, or the commands' counters. Those are not reported to
+	// Hadoop, which fails a job that has over 120.
 	if job.First().Reducers == 0 || len(done.Counters) > 0 {
 		path := filepath.Join(t.scratch, receiptPrefix+strconv.Itoa(partition))
 		encoded, err := json.Marshal(done)

@@ -110,8 +110,8 @@ func names(path string) []string {
 	return slices.DeleteFunc(strings.Split(path, "/"), func(name string) bool { return name == "" || name == "." })
 }
 
-// isHidden reports whether a path has a hidden name that the pattern has not asked for, by
-// a name of its own that starts alike.
+// isHidden reports whether a path has a component that starts with _ or a dot, where the
+// pattern's component does not start with the same character.
 func isHidden(path, pattern []string) bool {
 	for i, name := range path {
 		if input.IsHidden(name) && (i >= len(pattern) || pattern[i][0] != name[0]) {
@@ -154,7 +154,7 @@ var entryPattern = sync.OnceValue(func() *regexp.Regexp {
 // listSeparator is listed between two patterns, to show where one's entries end.
 const listSeparator = "file:///dev/null"
 
-// ls returns the entries for each pattern, from one JVM. Beside an error it returns those that it has.
+// ls returns the entries for each pattern, from one JVM. If FsShell fails, ls still returns what it listed.
 func (fs fileSystem) ls(ctx context.Context, flag string, patterns []string) ([][]entry, error) {
 	if len(patterns) == 0 {
 		return nil, nil

@@ -44,14 +44,14 @@ func parentOf(location string) string {
 	return "./"
 }
 
-// globSigns are the characters that mean something in Hadoop's globs.
-const globSigns = `\*?[]{}`
+// globChars are the characters that mean something in Hadoop's globs.
+const globChars = `\*?[]{}`
 
-// replaceSigns replaces each of the given characters in a location's path.
-func replaceSigns(location, signs string, with func(sign string) string) string {
+// replaceChars replaces each of the given characters in a location's path.
+func replaceChars(location, chars string, with func(char string) string) string {
 	var pairs []string
-	for _, sign := range strings.Split(signs, "") {
-		pairs = append(pairs, sign, with(sign))
+	for _, char := range strings.Split(chars, "") {
+		pairs = append(pairs, char, with(char))
 	}
 	root, rest := splitRoot(location)
 	return root + strings.NewReplacer(pairs...).Replace(rest)
@@ -59,7 +59,7 @@ func replaceSigns(location, signs string, with func(sign string) string) string 
 
 // literal returns the glob that matches only the location.
 func literal(location string) string {
-	return operand(replaceSigns(location, globSigns, func(sign string) string { return `\` + sign }))
+	return operand(replaceChars(location, globChars, func(char string) string { return `\` + char }))
 }
 
 // operand keeps a path from being taken for an option.

@@ -2,10 +2,10 @@ package cluster
 
 // This file numbers the splits of a job, for $LINEMILL_TASK and the names of parts.
 //
-// On one machine splits are counted as they are cut. Here no task knows how many the files
-// before its own will have, so each file reserves as many numbers as its size suggests.
-// A file with fewer splits leaves a gap. One with more, as a compressed file may have,
-// names the further parts after its last number, so that names stay in input order.
+// On one machine, splits are numbered as they are cut. On a cluster, no task knows how many splits
+// the earlier files will have, so each file reserves as many numbers as its size suggests. A file
+// with fewer splits leaves a gap. A compressed file may have more. Its further parts are named
+// after its last number, as in part-00007_00001, so that names stay in input order.
 
 import (
 	"linemill/codec/partname"
@@ -48,7 +48,7 @@ func (p *Plan) reservation(f *File, offset int64) reservation {
 	return reservation{f.First, f.Numbers, p.Numbers}
 }
 
-// number returns one that no other split of the job has, for the task's i'th split.
+// number returns the number of the task's i'th split, which no other split of the job has.
 func (r reservation) number(i int) int { return i/r.count*r.all + r.first + i%r.count }
 
 // partName names the part of the task's i'th split.

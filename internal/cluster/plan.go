@@ -33,11 +33,11 @@ type Plan struct {
 
 	Files    []File
 	TaskSize int64
-	Numbers  int // that all files have reserved
+	Numbers  int // how many split numbers the files have reserved in all
 	// HasText is unset if all files are empty, once decoded.
 	HasText bool
-	// FirstFile is the first that is not empty, and Top is its start, as it is stored.
-	// Columns get their places from it in every task, and all other files are held to it.
+	// FirstFile is the first file that is not empty, and Top is its start, not decompressed.
+	// Every task finds the columns in it, and checks its own file's header against it.
 	FirstFile string
 	Top       []byte
 }
@@ -53,7 +53,7 @@ type File struct {
 	// IsShared says that several tasks get a stretch of the file's lines each. Any other
 	// file has one task, or none if it has no numbers.
 	IsShared bool
-	// The file's map tasks have the Numbers from First on: see numbering.go.
+	// The file reserves Numbers split numbers, starting at First: see numbering.go.
 	First, Numbers int
 }
 
@@ -80,7 +80,8 @@ func (p *Plan) inputFiles() []input.File {
 	return files
 }
 
-// job builds the job for a task, which has no file of it yet.
+// job builds the job in a task. Only the first file's top can be read by then, and the
+// other files seem empty.
 func (p *Plan) job(build Builder) (engine.Job, error) {
 	scratch, err := makeScratch("linemill-top-")
 	if err != nil {

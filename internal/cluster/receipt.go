@@ -1,7 +1,7 @@
 package cluster
 
-// This file is what a reduce task tells the client. The task speaks for the map tasks too,
-// since their reports have reached it exactly once, however often they have run.
+// This file is what a reduce task tells the client. The map tasks' receipts take the same way:
+// the shuffle brings each to partition 0 exactly once, however often its task has run.
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"linemill/internal/observe/show"
 )
 
-// A receipt is for the work of one or more tasks.
+// A receipt says what one or more tasks have done.
 type receipt struct {
 	Parts         []string // the locations to which they were delivered
 	Input, Output int64    // records

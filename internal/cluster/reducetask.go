@@ -8,7 +8,7 @@ import (
 )
 
 // reduce writes the part of a partition, and returns its path for the caller to deliver. A job
-// without reducers has one such task too, to judge what the map tasks have found.
+// without reducers has one such task too, which checks the map tasks' findings against each other.
 func (t *task) reduce(ctx context.Context, job engine.Job, partition int, pairs pairSource) (parts []string, done receipt, err error) {
 	r := &receiver{read: pairs}
 	reports, err := r.readReports()

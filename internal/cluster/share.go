@@ -2,10 +2,10 @@ package cluster
 
 // This file gets a map task its share of the input.
 //
-// Most files go whole to one task, which copies the file and reads it as on any machine. A
-// large one is shared: each task gets a stretch of its lines. Each also reads the file's top,
-// and so all agree on its header, and on whether a cut at any line is safe. If it is not, the
-// first task takes the whole file.
+// Most files go whole to one task, which copies the file and reads it as a local job would. A
+// large file is shared: each task gets a stretch of its lines. Each task also reads the file's
+// top, so all agree on its header, and on whether the file may be cut at any line. If it may
+// not, the first task takes the whole file.
 
 import (
 	"bytes"
@@ -31,8 +31,8 @@ func (p *Plan) isWorthSharing(f *File) bool {
 type assignment struct {
 	file   *File
 	offset int64
-	// lines are those of a shared file that start after the offset, and no later than the
-	// next task's. At offset 0 they include the first line, without its byte order mark.
+	// lines are those of a shared file that start after offset, and no later than the next
+	// task's offset. At offset 0 they include the first line, without its byte order mark.
 	lines io.Reader
 }
 
@@ -45,7 +45,8 @@ type share struct {
 	topLines int64
 }
 
-// fetchShare gets the task its share of a file. It reads all the lines, as Hadoop insists.
+// fetchShare puts the task's share of a file on its disk. It reads a.lines to the end even if
+// it has no use for them, since Hadoop fails a task that does not.
 func (t *task) fetchShare(ctx context.Context, source *input.Source, a assignment) (share, error) {
 	f := a.file
 	if f.IsShared {
@@ -136,7 +137,8 @@ func cutsAtAnyLine(head *input.Head, top []byte) bool {
 	if _, needsNoContext := head.NewCutter().(input.Jumper); !needsNoContext || head.Boundary == nil {
 		return needsNoContext
 	}
-	// The one boundary that is content with no text is the guess that keeps paragraphs whole.
+	// Only the default boundary, which prefers blank lines, accepts an empty window. It cuts at any
+	// line if the file has no blank ones.
 	_, isGuess := head.Boundary(nil)
 	return isGuess && !bytes.Contains(top, []byte("\n\n")) && !bytes.Contains(top, []byte("\n\r\n"))
 }

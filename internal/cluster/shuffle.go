@@ -6,10 +6,10 @@ package cluster
 //	report  key: 0 | task                               value: gob
 //	item    key: 1 | the item's key | [task | serial]   value: count | the item's value
 //
-// The item's key is escaped and ended, so that nothing after it changes its order. The task's
-// number and the serial keep ties in input order, if that matters. Every map task sends a
-// report to every reduce task, where the reports come first. So no partition is ever empty,
-// whose counters Hadoop would drop.
+// The item's key is escaped and terminated, so that nothing after it changes its order. The
+// task's number and the serial keep ties in input order, if that matters. Every map task sends
+// a report to every reduce task, and reports sort first. So no partition is ever empty, which
+// matters because Hadoop drops the counters of an empty one.
 
 import (
 	"bytes"
@@ -32,7 +32,7 @@ const (
 type report struct {
 	Task int
 	engine.Findings
-	// Receipt is empty but in partition 0.
+	// Receipt is sent only to partition 0, so that it counts once.
 	Receipt receipt
 }
 

@@ -27,7 +27,7 @@ func (s *submission) sparkWork() (string, error) {
 // claimOutput refuses an output that exists, and makes the job's directory. The caller must
 // call discard, even after an error.
 func (s *submission) claimOutput(ctx context.Context) (commit func(parts []string) error, discard func(), err error) {
-	s.litter = append(s.litter, s.plan.Work)
+	s.toRemove = append(s.toRemove, s.plan.Work)
 	path, isLocal := s.fs.localPath(s.Output)
 	if !isLocal {
 		if err = s.checkRemoteOutputIsNew(ctx); err == nil {

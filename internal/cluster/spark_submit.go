@@ -48,7 +48,7 @@ type description struct {
 
 type driverResult struct {
 	Receipts []receipt
-	// The task that has failed the job has either left a Message, or the driver describes its Crash.
+	// If the job failed, Message is the failed task's own, or else Crash is the driver's description.
 	Message, Crash []byte
 }
 
@@ -120,7 +120,7 @@ func (s *submission) prepareForSpark(ctx context.Context, sparkSubmit string) er
 // on a core-site.xml, so an empty one is put in dir, which comes last on the class path.
 func sparkFileSystem(sparkSubmit string, options []string, dir string) (fileSystem, error) {
 	shell := []string{sparkSubmit, "--master", "local", "--deploy-mode", "client", "--class", fsShellClass}
-	shell = slices.Concat(shell, confArgs(options), []string{"spark-internal"}, sparkDefinitions(options))
+	shell = slices.Concat(shell, confArgs(options), []string{"spark-internal"}, sparkFsShellOptions(options))
 	env := []string{"SPARK_DIST_CLASSPATH=" + joinClassPath(os.Getenv("SPARK_DIST_CLASSPATH"), dir)}
 	return fileSystem{shell: shell, env: env, plainIsLocal: true}, os.WriteFile(filepath.Join(dir, "core-site.xml"), []byte("<configuration/>\n"), 0o644)
 }

@@ -87,7 +87,7 @@ func (t *task) enterArchive() error {
 	if home := os.Getenv("JAVA_HOME"); home != "" {
 		java = filepath.Join(home, "bin", java)
 	}
-	t.fs.shell = slices.Concat([]string{java}, smallJVM, []string{"-cp", joinClassPath(classPath...), fsShellClass}, sparkDefinitions(t.Plan.Options))
+	t.fs.shell = slices.Concat([]string{java}, smallJVM, []string{"-cp", joinClassPath(classPath...), fsShellClass}, sparkFsShellOptions(t.Plan.Options))
 	return os.Chdir(filepath.Dir(shipped))
 }
 
@@ -95,15 +95,15 @@ func joinClassPath(entries ...string) string {
 	return strings.Join(slices.DeleteFunc(entries, func(entry string) bool { return entry == "" }), ":")
 }
 
-// sparkDefinitions passes on to FsShell what Spark would pass on to Hadoop.
-func sparkDefinitions(options []string) []string {
+// sparkFsShellOptions passes on to FsShell what Spark would pass on to Hadoop.
+func sparkFsShellOptions(options []string) []string {
 	var hadoops []string
 	for _, option := range options {
 		if setting, ok := strings.CutPrefix(option, "spark.hadoop."); ok {
 			hadoops = append(hadoops, setting)
 		}
 	}
-	return definitions(hadoops)
+	return fsShellOptions(hadoops)
 }
 
 func notOnExecutor(err error) error {

@@ -69,8 +69,8 @@ type submission struct {
 	reducers, workers int
 	// taskMiB is the memory of a task's linemill and its commands.
 	taskMiB int
-	// litter is the locations to remove once the job has ended.
-	litter []string
+	// toRemove lists the locations that must go once the job has ended.
+	toRemove []string
 }
 
 // Submit runs a job, and waits for its end.
@@ -83,9 +83,9 @@ func Submit(ctx context.Context, request Request) (err error) {
 	if err != nil {
 		return err
 	}
-	s.dir, s.litter = scratch.Path, []string{localScheme + scratch.Path}
-	defer func() { // a dry run has no litter, and leaves its directory to the user
-		if err := errors.Join(scratch.Disown(), s.fs.remove(context.WithoutCancel(ctx), s.litter...)); err != nil {
+	s.dir, s.toRemove = scratch.Path, []string{localScheme + scratch.Path}
+	defer func() { // a dry run removes nothing, and leaves its directory to the user
+		if err := errors.Join(scratch.Disown(), s.fs.remove(context.WithoutCancel(ctx), s.toRemove...)); err != nil {
 			message.Say(s.Stderr, "warning", "%v", err)
 		}
 	}()

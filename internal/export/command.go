@@ -30,7 +30,7 @@ is named by file and line, and then nothing is loaded.
 
 The password comes from --password-file, or else from MYSQL_PWD.`
 
-// options are the flags as typed. Some are parts of a request as they stand.
+// options are the flags as typed. Those that need no parsing are set directly in the request.
 type options struct {
 	request
 	to           string

@@ -21,7 +21,7 @@ type quoting int
 
 const (
 	unstated quoting = iota
-	raw              // it cannot
+	raw              // a field holds neither
 	quoted           // as in CSV
 	escaped          // with a backslash, as `run` writes what it takes from JSON
 )
@@ -73,7 +73,7 @@ func (d dialect) appendFields(fields []string, row []byte) []string {
 	return fields
 }
 
-// unclear refuses what a flag must settle.
+// unclear returns the error for text that could be read in two ways, until a flag says which.
 func unclear(problem, remedy string) error {
 	return message.WithHint(errors.New(problem), "%s, or --raw to load it as it stands", remedy)
 }
@@ -97,7 +97,8 @@ func (d dialect) text(field string, isAlone bool) (string, error) {
 	return field, nil
 }
 
-// mayBeEscaped leaves out a JSON document whose backslashes are its own.
+// mayBeEscaped reports whether `run` could have written the field by escaping other text. A JSON
+// document that unescaping would break does not count, since its backslashes are its own.
 func (d dialect) mayBeEscaped(field string) bool {
 	text, ok := unescape(field)
 	if !ok || text == field || d.separator != "\t" {
@@ -107,7 +108,8 @@ func (d dialect) mayBeEscaped(field string) bool {
 	return !isDocument || json.Valid([]byte(text))
 }
 
-// mayBeQuoted leaves out a word in quotes between tabs, since `run` adds no quotes to such a word.
+// mayBeQuoted reports whether `run` could have written the field by quoting other text. Between
+// tabs, a plain word in quotes does not count, since `run` would not have quoted it.
 func (d dialect) mayBeQuoted(field string, isAlone bool) bool {
 	if len(field) < 2 || field[0] != '"' || field[len(field)-1] != '"' || !d.suitsCSV() {
 		return false

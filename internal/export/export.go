@@ -3,7 +3,7 @@
 //
 // The obvious tool is LOAD DATA LOCAL, but it turns errors into warnings and
 // reads backslashes as escapes. So rows travel as the parameters of prepared
-// multi-row INSERTs, in one transaction, and three nets catch a value that
+// multi-row INSERTs, in one transaction, and three checks catch a value that
 // would not be stored as written:
 //
 //   - strict mode, for what the server knows to be wrong (session.go);

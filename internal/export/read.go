@@ -34,9 +34,9 @@ type reader struct {
 	fields  []string // of the row at hand
 }
 
-// readAhead calls store for each batch while it reads the next. The rows
-// before an unreadable one are still stored, so that the error it returns is
-// about the first bad row, whichever side finds it.
+// readAhead calls store for each batch while it reads the next. The rows before an
+// unreadable one are still stored, so that the error is about the first bad row,
+// whether the reader or the server finds it.
 func (r *reader) readAhead(ctx context.Context, parts []part, store func(batch) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

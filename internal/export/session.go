@@ -25,17 +25,17 @@ const (
 
 const connectTimeout = 30 * time.Second
 
-// settings replace the server's defaults, which may be lax. The whole sql_mode
-// is replaced, as some modes change values (EMPTY_STRING_IS_NULL, for one).
-// With autocommit off, nothing lasts without a COMMIT, even after a deadlock
-// has ended the transaction. A select limit would hide columns and keys, and
-// only MariaDB, which alone reads /*M! comments, can ignore CHECK constraints.
+// settings replace the server's defaults, which may be lax:
+//   - The whole sql_mode is replaced, as some modes change values (EMPTY_STRING_IS_NULL, for one).
+//   - With autocommit off, nothing lasts without a COMMIT, even after a deadlock has ended the transaction.
+//   - A select limit would hide columns and keys.
+//   - MariaDB can be set to ignore CHECK constraints. Only MariaDB reads a /*M! comment.
 const settings = `SET NAMES utf8mb4,
 	SESSION sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ZERO_DATE,NO_ZERO_IN_DATE,ERROR_FOR_DIVISION_BY_ZERO',
 	sql_notes = 1, unique_checks = 1, foreign_key_checks = 1, autocommit = 0,
 	sql_select_limit = ` + largestInteger + ` /*M!100201 , check_constraint_checks = 1 */`
 
-// notesSetting undoes a second way to silence notes, which only recent MariaDB has.
+// notesSetting turns notes on where recent MariaDB's note_verbosity has silenced them.
 const notesSetting = "SET SESSION note_verbosity = 'basic'"
 
 // A session is one connection and its one transaction. It is never reopened:

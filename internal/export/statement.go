@@ -21,7 +21,7 @@ func (t table) insertSQL(rows int) string {
 	return insert + " ON DUPLICATE KEY UPDATE " + t.keyGuard() + ", " + updates
 }
 
-// largestInteger is that of SQL: to add 1 to it is an error.
+// largestInteger is SQL's largest. To add 1 to it is an error.
 const largestInteger = "18446744073709551615"
 
 // keyGuard returns an assignment that changes nothing, but fails unless the old

@@ -11,11 +11,11 @@ import (
 	"linemill/internal/message"
 )
 
-// A rule turns a field into the parameter that the server is sent, or refuses
-// it with words that follow the field in a sentence: "is not a number".
+// A rule turns a field into the parameter that is sent to the server. Its error is worded
+// to follow the field in a sentence: "is not a number".
 //
-// Rules cover only what even a strict server changes in silence. Ranges,
-// lengths and the calendar are left to it.
+// Rules cover only what even a strict server changes in silence. The server itself
+// checks ranges, lengths and whether a date exists.
 type rule func(field string) (any, error)
 
 // value returns the parameter for a field of this column. isAlone is as for [dialect.text].

@@ -26,17 +26,17 @@ func (s *submission) check(ctx context.Context) error {
 		s.warnOfUnshipped()
 		job := s.job(func() string { return scratch.Path })
 		job.Setup = withoutSideFiles(job.Setup)
-		journal := &journal{log: s.log, id: s.id}
+		logger := &jobLogger{log: s.log, id: s.id}
 		job.Observe = func(event engine.Event) {
 			if _, isMessage := event.(engine.Message); isMessage {
-				journal.observe(event)
+				logger.observe(event)
 			}
 		}
 		return observe.Job{Job: job, Lens: s.lens(), Check: check.Options{
 			AnyValueOrder: true,
 			// A cluster with small blocks would cut any file that is over the least split size.
 			Syntax: func(f input.File, _ input.Text) (input.Syntax, error) {
-				return s.reader.syntax(f, s.reader.minSplit), nil
+				return s.inFormat.syntax(f, s.inFormat.minSplit), nil
 			},
 			SplitAdvice: "Know a header by its text, or keep files whole with a large mapreduce.input.fileinputformat.split.minsize",
 		}}, nil
@@ -44,7 +44,8 @@ func (s *submission) check(ctx context.Context) error {
 	return err
 }
 
-// warnOfUnshipped names what no variation can catch, since all of them run here.
+// warnOfUnshipped names local files that a cluster would lack. No variation can catch those,
+// since all variations run on this machine.
 func (s *submission) warnOfUnshipped() {
 	warned := map[string]bool{}
 	for _, c := range s.commands {
@@ -62,8 +63,8 @@ func (s *submission) warnOfUnshipped() {
 	}
 }
 
-// withoutSideFiles drops those of each attempt, since the next variation of the
-// job has attempts of the same names.
+// withoutSideFiles removes each attempt's side files when it ends, since the next variation
+// of the job has attempts of the same names.
 func withoutSideFiles(setup func(engine.Task) (engine.Environment, error)) func(engine.Task) (engine.Environment, error) {
 	return func(task engine.Task) (engine.Environment, error) {
 		attempt, err := setup(task)

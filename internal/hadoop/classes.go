@@ -43,8 +43,8 @@ const (
 // A role is a place on the command line for a class. Roles are compared by address.
 type role struct {
 	name    string
-	classes []string // that linemill implements
-	orElse  string   // what it takes besides
+	classes []string // those that linemill implements
+	orElse  string   // what the option takes other than a class
 }
 
 var (
@@ -59,7 +59,7 @@ var (
 	codecRole       = &role{name: "the codec", classes: slices.Sorted(maps.Keys(codecClasses))}
 )
 
-// substitutes say what does the work of a well-known class, by a part of its name.
+// substitutes say what to use in place of a well-known class, which is matched by a part of its name.
 var substitutes = []struct{ namePart, advice string }{
 	{"SequenceFile", "linemill has no SequenceFiles: use text, which a real Hadoop's `hadoop fs -text` makes of one"},
 	{"LongSumReducer", "have the mapper print keys as LongValueSum:KEY, and use -reducer aggregate"},
@@ -73,8 +73,8 @@ var substitutes = []struct{ namePart, advice string }{
 // className matches com.example.Parser, and neither map.py nor map.R.
 var className = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([a-z]\w*\.)+[A-Z][\w$]*[a-z][\w$.]*$`) })
 
-// step returns what the engine calls the role's step, such as "mapper".
-func (r *role) step() engine.Role { return engine.Role(strings.TrimPrefix(r.name, "-")) }
+// engineRole returns the engine's name for the role, such as "mapper".
+func (r *role) engineRole() engine.Role { return engine.Role(strings.TrimPrefix(r.name, "-")) }
 
 // check refuses a class that linemill does not implement. None at all is fine.
 func (r *role) check(class string) error {

@@ -19,15 +19,15 @@ import (
 type stepCommand struct {
 	role    *role
 	text    string
-	words   []string // of text
+	words   []string // text, split as Hadoop splits it
 	program *proc.Command
-	argv    []string // that start the program
+	argv    []string // the arguments that start the program
 	err     error    // why it cannot start
 }
 
-// command notes a role's command, once, and returns the program that is to be filled in.
+// command registers a role's command, if it is new, and returns the program that findPrograms will fill in.
 func (s *submission) command(as *role, text string) *proc.Command {
-	if c := s.commandFor(as.step()); c != nil {
+	if c := s.commandFor(as.engineRole()); c != nil {
 		return c.program
 	}
 	words, warnings := conf.SplitCommand(text)
@@ -43,7 +43,7 @@ func (s *submission) command(as *role, text string) *proc.Command {
 
 // commandFor returns the command of a step such as "mapper", or nil.
 func (s *submission) commandFor(step engine.Role) *stepCommand {
-	if i := slices.IndexFunc(s.commands, func(c *stepCommand) bool { return c.role.step() == step }); i >= 0 {
+	if i := slices.IndexFunc(s.commands, func(c *stepCommand) bool { return c.role.engineRole() == step }); i >= 0 {
 		return s.commands[i]
 	}
 	return nil
@@ -68,8 +68,9 @@ func (s *submission) commandWords() (words [][]string) {
 	return words
 }
 
-// findPrograms refuses a command that is really a Java class. A mapper that
-// cannot start fails its first task, as in Hadoop; any other would cost the map phase.
+// findPrograms finds each command's program, and refuses a command that is really a Java class.
+// A mapper that cannot start fails its first task, as in Hadoop. Any other command is refused
+// now, before the map phase is spent on it.
 func (s *submission) findPrograms() error {
 	anyStatus := !s.conf.Props.Bool("stream.non.zero.exit.is.failure", true)
 	for _, c := range s.commands {
@@ -83,7 +84,7 @@ func (s *submission) findPrograms() error {
 		case isPartitioner:
 			return fmt.Errorf("-partitioner is neither a class of Hadoop's nor a program: %w", c.err)
 		case c.role != mapperRole:
-			return fmt.Errorf("the %s `%s` cannot start: %w", c.role.step(), c.text, c.err)
+			return fmt.Errorf("the %s `%s` cannot start: %w", c.role.engineRole(), c.text, c.err)
 		}
 	}
 	return s.conf.Props.Err()

@@ -16,8 +16,8 @@ import (
 
 const maxLineLength = "mapreduce.input.linerecordreader.line.maxlength"
 
-// A reader is an input format: how files become splits, and splits records.
-type reader struct {
+// An inputFormat says how files become splits, and how splits become records.
+type inputFormat struct {
 	class  string
 	nested dfs.Nested
 
@@ -31,51 +31,51 @@ type reader struct {
 	minSplit, maxSplit, block, maps int64
 }
 
-func newReader(job *conf.Job, log *log) (r reader, err error) {
+func newInputFormat(job *conf.Job, log *log) (f inputFormat, err error) {
 	p := job.Props
-	r.class = qualified(job.InputFormat, textInput, keyValueInput, streamInput)
-	if err := inputRole.check(r.class); err != nil {
-		return r, err
+	f.class = qualified(job.InputFormat, textInput, keyValueInput, streamInput)
+	if err := inputRole.check(f.class); err != nil {
+		return f, err
 	}
 	if p.Bool("mapreduce.input.fileinputformat.input.dir.recursive", false) {
-		r.nested = dfs.DescendNested
+		f.nested = dfs.DescendNested
 	} else if p.Bool("mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs", false) {
-		r.nested = dfs.SkipNested
+		f.nested = dfs.SkipNested
 	}
 	size := func(name string) int64 { return p.Int(name, 0, 0, math.MaxInt64) }
-	r.minSplit, r.maxSplit = size("mapreduce.input.fileinputformat.split.minsize"), size("mapreduce.input.fileinputformat.split.maxsize")
-	r.block, r.maps = size("fs.local.block.size"), size("mapreduce.job.maps")
+	f.minSplit, f.maxSplit = size("mapreduce.input.fileinputformat.split.minsize"), size("mapreduce.input.fileinputformat.split.maxsize")
+	f.block, f.maps = size("fs.local.block.size"), size("mapreduce.job.maps")
 
 	if job.InputReader != "" {
-		if r.class == "" || r.class == keyValueInput || r.class == streamInput {
-			return r, r.readXML(job.InputReader, p)
+		if f.class == "" || f.class == keyValueInput || f.class == streamInput {
+			return f, f.readXML(job.InputReader, p)
 		}
 		log.warn("-inputreader has no effect with -inputformat " + job.InputFormat)
 	}
-	r.class = cmp.Or(r.class, textInput)
-	return r, r.readLines(p)
+	f.class = cmp.Or(f.class, textInput)
+	return f, f.readLines(p)
 }
 
 // readLines sets up the formats whose records end at a line end or a delimiter.
-func (r *reader) readLines(p *conf.Properties) error {
+func (f *inputFormat) readLines(p *conf.Properties) error {
 	var every int64 // records in a split; 0 to go by its size
-	r.format, r.newCutter, r.layout, r.clean = wire.Lines{}, wire.AtLines, wire.AtOffset(), wire.DropBOM
-	switch r.class {
+	f.format, f.newCutter, f.layout, f.clean = wire.Lines{}, wire.AtLines, wire.AtOffset(), wire.DropBOM
+	switch f.class {
 	case keyValueInput, streamInput:
-		r.layout = wire.Separated(p.String("mapreduce.input.keyvaluelinerecordreader.key.value.separator", "\t"), 1)
+		f.layout = wire.Separated(p.String("mapreduce.input.keyvaluelinerecordreader.key.value.separator", "\t"), 1)
 	case nLineInput:
 		every = p.Int("mapreduce.input.lineinputformat.linespermap", 1, 1, math.MaxInt32)
-		r.newCutter = func() input.Cutter { return wire.EveryLines(every) }
+		f.newCutter = func() input.Cutter { return wire.EveryLines(every) }
 	}
 	if _, set := p.Lookup("textinputformat.record.delimiter"); set {
 		text, err := readSeparator(p, "textinputformat.record.delimiter")
 		if err != nil {
 			return err
 		}
-		r.format, r.newCutter = wire.Delimited(text), func() input.Cutter { return wire.Delimited(text).NewCutter(every) }
+		f.format, f.newCutter = wire.Delimited(text), func() input.Cutter { return wire.Delimited(text).NewCutter(every) }
 	}
 	if limit := p.Int(maxLineLength, 0, 1, math.MaxInt32); limit > 0 {
-		r.filter = wire.ShorterThan(int(limit), r.format)
+		f.filter = wire.ShorterThan(int(limit), f.format)
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func readSeparator(p *conf.Properties, name string) (string, error) {
 }
 
 // readXML takes the value of -inputreader: a class, and then NAME=VALUE settings.
-func (r *reader) readXML(spec string, p *conf.Properties) error {
+func (f *inputFormat) readXML(spec string, p *conf.Properties) error {
 	const prefix = "stream.recordreader."
 	class, settings, _ := strings.Cut(spec, ",")
 	if err := readerRole.check(qualified(class, xmlReader)); err != nil {
@@ -108,9 +108,9 @@ func (r *reader) readXML(spec string, p *conf.Properties) error {
 	if p.Bool(prefix+"slowmatch", false) {
 		return errors.New("-inputreader: linemill does not implement slowmatch; give begin and end as plain text")
 	}
-	r.class, r.format, r.newCutter, r.layout = streamInput, marks, marks.NewCutter, wire.AllKey(wire.Text)
+	f.class, f.format, f.newCutter, f.layout = streamInput, marks, marks.NewCutter, wire.AllKey(wire.Text)
 	return nil
 }
 
 // hasLines reports whether a task's records can be told by file and line number.
-func (r *reader) hasLines() bool { return r.class != combineInput && r.format == wire.Lines{} }
+func (f *inputFormat) hasLines() bool { return f.class != combineInput && f.format == wire.Lines{} }

@@ -49,7 +49,7 @@ func jobCommand(call Call) error {
 	return err
 }
 
-// jobState returns one of Hadoop's, which has none for a job that vanished.
+// jobState returns Hadoop's name for a job's state. Hadoop has none for a job that vanished.
 func jobState(p *profile.Profile) string {
 	if p.State == profile.Lost {
 		return "FAILED"

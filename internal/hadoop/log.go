@@ -23,8 +23,8 @@ const (
 	jobClient  = "mapreduce.Job"
 )
 
-// A log has the shape of Hadoop's, since programs parse it. They take a line of
-// any other shape for more of the message before it.
+// A log writes lines in the shape of Hadoop's, since programs parse them. To those programs,
+// a line of any other shape continues the message before it.
 type log struct {
 	mu sync.Mutex
 	to io.Writer
@@ -54,8 +54,8 @@ func explanation(err error) string {
 // progressInterval is how often Hadoop's client asks how a job is doing.
 const progressInterval = time.Second
 
-// A journal tells the log of a job's events.
-type journal struct {
+// A jobLogger writes a job's events to the log.
+type jobLogger struct {
 	*log
 	id jobID
 
@@ -65,7 +65,7 @@ type journal struct {
 	loggedAt        time.Time
 }
 
-func (j *journal) observe(event engine.Event) {
+func (j *jobLogger) observe(event engine.Event) {
 	j.gauge.Observe(event)
 	switch e := event.(type) {
 	case engine.JobStarted:
@@ -98,12 +98,12 @@ func (j *journal) observe(event engine.Event) {
 	}
 }
 
-func (j *journal) progress(mapped, reduced int) {
+func (j *jobLogger) progress(mapped, reduced int) {
 	j.mapped, j.reduced, j.loggedAt = mapped, reduced, time.Now()
 	j.info(jobClient, fmt.Sprintf(" map %d%% reduce %d%%", mapped, reduced))
 }
 
-func (j *journal) failed(wasKilled bool) {
+func (j *jobLogger) failed(wasKilled bool) {
 	state := "FAILED"
 	if wasKilled {
 		state = "KILLED"
@@ -113,7 +113,7 @@ func (j *journal) failed(wasKilled bool) {
 	}
 }
 
-func (j *journal) succeeded(result *engine.Result, reducers int) {
+func (j *jobLogger) succeeded(result *engine.Result, reducers int) {
 	if reducers > 0 {
 		j.progress(100, 100)
 	}

@@ -26,8 +26,8 @@ var codecClasses = map[string]codec.Codec{
 	codecs + "ZStandardCodec": codec.Zstd,
 }
 
-// A writer is an output format.
-type writer struct {
+// An outputFormat says how the part files are written.
+type outputFormat struct {
 	separator string
 	codec     codec.Codec
 	null      bool // writes no parts
@@ -35,9 +35,9 @@ type writer struct {
 	marked    bool // with _SUCCESS
 }
 
-func newWriter(job *conf.Job) (writer, error) {
+func newOutputFormat(job *conf.Job) (outputFormat, error) {
 	p := job.Props
-	w := writer{
+	f := outputFormat{
 		separator: p.String("mapreduce.output.textoutputformat.separator", "\t"),
 		null:      job.OutputFormat == nullOutput,
 		lazy:      job.LazyOutput,
@@ -46,11 +46,11 @@ func newWriter(job *conf.Job) (writer, error) {
 	if p.Bool("mapreduce.output.fileoutputformat.compress", false) {
 		class := cmp.Or(p.Class("mapreduce.output.fileoutputformat.compress.codec"), codecs+"DefaultCodec")
 		if err := codecRole.check(class); err != nil {
-			return w, err
+			return f, err
 		}
-		w.codec = codecClasses[class]
+		f.codec = codecClasses[class]
 	}
-	return w, outputRole.check(job.OutputFormat)
+	return f, outputRole.check(job.OutputFormat)
 }
 
 // A directory is a job's output: its parts, and its tasks' side files.
@@ -60,9 +60,9 @@ type directory struct {
 	log  *log
 }
 
-func (w writer) directory(path dfs.Path, log *log) *directory {
-	dir := &output.Dir{Path: path.Local(), Name: path.URI(), Codec: w.codec, MustBeNew: true, Lazy: w.lazy, NoMarker: !w.marked}
-	return &directory{dir, w.null, log}
+func (f outputFormat) directory(path dfs.Path, log *log) *directory {
+	dir := &output.Dir{Path: path.Local(), Name: path.URI(), Codec: f.codec, MustBeNew: true, Lazy: f.lazy, NoMarker: !f.marked}
+	return &directory{dir, f.null, log}
 }
 
 // A nullPart is one that is thrown away.
@@ -92,7 +92,7 @@ func (d *directory) Publish(inputRecords int64) error {
 			continue
 		}
 		if err := d.merge(filepath.Join(d.Scratch(), attempt.Name()), ".", parts); err != nil {
-			return fmt.Errorf("moving the side files of %s: %w", attempt.Name(), err)
+			return fmt.Errorf("moving the side files of %s: %f", attempt.Name(), err)
 		}
 	}
 	return d.Dir.Publish(inputRecords)
@@ -141,7 +141,7 @@ func (d *directory) saveRejects(bad engine.Skipped) error {
 		err = errors.Join(err, file.Close())
 	}
 	if err != nil {
-		return fmt.Errorf("saving the skipped lines: %w", err)
+		return fmt.Errorf("saving the skipped lines: %f", err)
 	}
 	d.log.warn(fmt.Sprintf("skipped %s, saved in %s/%s", english.Plural(bad.Count, "bad line", ""), d.Name, output.Rejects))
 	return nil

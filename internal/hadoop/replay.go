@@ -32,7 +32,7 @@ func (s *submission) withHints(err error) error {
 	}
 	if full, ok := errors.AsType[*output.Error](err); ok && full.IsOutOfRoom() {
 		hint := "point -output at a disk with more room"
-		if s.writer.codec == codec.None {
+		if s.outFormat.codec == codec.None {
 			hint += ", or write less with -D mapreduce.output.fileoutputformat.compress=true"
 		}
 		return message.WithHint(err, "%s", hint)
@@ -109,6 +109,6 @@ func (s *submission) showMapOutput(stage *engine.Stage) {
 		mapper.after = nil // show what the mapper writes, as it comes
 		stage.Reducers, stage.Reducer, stage.Inputs[0].Mapper = 0, nil, mapper.mapper()
 	} else if stage.Reducers > 0 {
-		stage.Reducer = ops.Fold{New: wire.Fold(wire.ToText(s.sorted, s.writer.separator))}
+		stage.Reducer = ops.Fold{New: wire.Fold(wire.ToText(s.sorted, s.outFormat.separator))}
 	}
 }

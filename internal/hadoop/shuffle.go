@@ -51,7 +51,8 @@ func (s *submission) partitionerFields() (*order.Fields, error) {
 	return s.fields("mapreduce.partition.keypartitioner.options", override)
 }
 
-// partitionerCommand reads the mapper's own lines, or other records as text.
+// partitionerCommand returns a partitioner that is given the mapper's lines as they are, and
+// any other records as text.
 func (s *submission) partitionerCommand() command.Partitioner {
 	partitioner := command.Partitioner{Command: s.command(partitionerRole, s.conf.Partitioner)}
 	if mapOut, _ := s.pipe("map.output"); s.sorted != mapOut.Layout() || mapOut.Encoding != wire.TextLines {

@@ -25,64 +25,64 @@ type inputs struct {
 	bytes int64
 }
 
-func (r *reader) list(fs *dfs.FS, patterns []string) (inputs, error) {
-	found, err := fs.Inputs(patterns, r.nested)
+func (f *inputFormat) list(fs *dfs.FS, patterns []string) (inputs, error) {
+	found, err := fs.Inputs(patterns, f.nested)
 	in := inputs{uris: map[string]string{}}
 	if err != nil {
 		return in, err
 	}
-	for _, f := range found {
-		file, err := input.Stat(f.Local())
+	for _, path := range found {
+		file, err := input.Stat(path.Local())
 		if err != nil {
 			return in, err
 		}
-		if file.Info.Size() == 0 && r.class == nLineInput { // no lines, no task
+		if file.Info.Size() == 0 && f.class == nLineInput { // no lines, no task
 			continue
 		}
 		in.files = append(in.files, file)
-		in.uris[file.Path] = f.URI()
+		in.uris[file.Path] = path.URI()
 		in.bytes += file.Info.Size()
 	}
 	return in, nil
 }
 
-// splitSize follows Hadoop's rule where the job has set its terms, and else run's.
-// split.maxsize is no such term: only CombineTextInputFormat reads it.
-func (r *reader) splitSize(size, usual, allBytes int64) int64 {
-	split := cmp.Or(r.block, usual)
-	if r.block == 0 && size != input.UnknownSize && size < wholeBelow {
+// splitSize follows Hadoop's rule if the job sets a block size, a number of maps or a least size.
+// Otherwise it follows linemill run's. Only CombineTextInputFormat reads split.maxsize.
+func (f *inputFormat) splitSize(size, usual, allBytes int64) int64 {
+	split := cmp.Or(f.block, usual)
+	if f.block == 0 && size != input.UnknownSize && size < wholeBelow {
 		split = wholeBelow
 	}
-	if r.maps > 0 {
-		split = min(split, allBytes/r.maps+min(allBytes%r.maps, 1)) // rounded up
+	if f.maps > 0 {
+		split = min(split, allBytes/f.maps+min(allBytes%f.maps, 1)) // rounded up
 	}
-	return max(split, r.minSplit, 1)
+	return max(split, f.minSplit, 1)
 }
 
 // syntax lets a file be cut if Hadoop could, and it is larger than splitSize.
-func (r *reader) syntax(f input.File, splitSize int64) input.Syntax {
-	s := input.Syntax{Format: r.format}
-	packing := codec.BySuffix(f.Path)
+func (f *inputFormat) syntax(file input.File, splitSize int64) input.Syntax {
+	s := input.Syntax{Format: f.format}
+	packing := codec.BySuffix(file.Path)
 	canCut := packing == codec.None || packing == codec.Bzip2 // the one codec that Hadoop can cut
-	byLines := packing == codec.None && r.class == nLineInput
-	if byLines || canCut && f.Info.Size() > splitSize {
-		s.NewCutter = r.newCutter
+	byLines := packing == codec.None && f.class == nLineInput
+	if byLines || canCut && file.Info.Size() > splitSize {
+		s.NewCutter = f.newCutter
 	}
 	return s
 }
 
-func (r *reader) syntaxIn(in inputs, f input.File) input.Syntax {
-	return r.syntax(f, r.splitSize(f.Info.Size(), input.WholeSize, in.bytes))
+func (f *inputFormat) syntaxIn(in inputs, file input.File) input.Syntax {
+	return f.syntax(file, f.splitSize(file.Info.Size(), input.WholeSize, in.bytes))
 }
 
-func (r *reader) source(in inputs) *input.Source {
+func (f *inputFormat) source(in inputs) *input.Source {
 	source := &input.Source{
 		Files: in.files, Decoding: input.Decoding{CodecBySuffix: true}, EmptySplits: true,
-		SplitSize: func(size, usual int64) int64 { return r.splitSize(size, usual, in.bytes) },
-		Syntax:    func(f input.File, _ input.Text) (input.Syntax, error) { return r.syntaxIn(in, f), nil },
+		SplitSize: func(size, usual int64) int64 { return f.splitSize(size, usual, in.bytes) },
+		Syntax:    func(file input.File, _ input.Text) (input.Syntax, error) { return f.syntaxIn(in, file), nil },
 	}
-	if r.class == combineInput {
-		size := cmp.Or(r.maxSplit, math.MaxInt64)
+	if f.class == combineInput {
+		size := cmp.Or(f.maxSplit, math.MaxInt64)
 		source.Batch = input.Batch{MaxFile: size, Weight: size}
 	}
 	return source
@@ -98,8 +98,8 @@ func (s *submission) countTasks(ctx context.Context) (tasks int) {
 }
 
 // speedups are the options that a slow mapper may want, unless the job has set its splits.
-func (r *reader) speedups() (speedups progress.Speedups) {
-	if r.class == textInput && r.maps == 0 && r.block == 0 && r.minSplit == 0 {
+func (f *inputFormat) speedups() (speedups progress.Speedups) {
+	if f.class == textInput && f.maps == 0 && f.block == 0 && f.minSplit == 0 {
 		speedups.Splits = func(n int, _ input.Kind) string {
 			return fmt.Sprintf("-D mapreduce.job.maps=%d before the other options", n)
 		}

@@ -18,7 +18,7 @@ import (
 	"linemill/internal/hadoop/wire"
 )
 
-// A step is a mapper, combiner or reducer as it is put together, and the layout of what it makes:
+// A step is a mapper, combiner or reducer while it is being built. Its records pass through:
 //
 //	before (a mapper) or fold (any other) → command → after
 type step struct {
@@ -27,7 +27,7 @@ type step struct {
 	command      *proc.Command
 	feed, format record.Format // of what goes into a mapper's command, and of what comes out of any step
 	after        record.Transform
-	makes        wire.Layout
+	makes        wire.Layout // of the records that come out of after
 }
 
 func (s step) mapper() engine.Mapper {
@@ -44,10 +44,10 @@ func (s step) reducer() engine.Reducer {
 	return command.Reducer{Command: s.command, Fold: s.fold, Format: s.format, After: s.after, RunsOnNothing: true}
 }
 
-// then has the step rewrite its records.
+// then adds an encoder to the end of the step.
 func (s *step) then(e wire.Encoder) { s.after = s.after.Then(wire.Convert(e)) }
 
-// store gives the step's records the layout that can hold any.
+// store converts the step's output to the layout [wire.Stored], which can hold any pair.
 func (s *step) store() {
 	if stored := wire.Stored(s.makes.Key, s.makes.Value); s.makes != stored {
 		s.then(wire.ToStored(s.makes))
@@ -67,7 +67,7 @@ func (s *submission) addSteps() (err error) {
 	if stage.Reducers == 0 {
 		return s.addMapOnly(mapper)
 	}
-	if mapper.makes == wire.AtOffset() { // the sort would part a line from its offset
+	if mapper.makes == wire.AtOffset() { // only a line's block knows its offset, and the sort breaks blocks up
 		mapper.store()
 	}
 	if stage.Combiners, err = s.combiner(&mapper); err != nil {
@@ -81,7 +81,7 @@ func (s *submission) addSteps() (err error) {
 }
 
 func (s *submission) addMapOnly(mapper step) error {
-	mapper.then(wire.ToText(mapper.makes, s.writer.separator))
+	mapper.then(wire.ToText(mapper.makes, s.outFormat.separator))
 	s.mapping = mapper
 	if partitionerRole.looksLikeClass(s.conf.Partitioner) { // unused, but Hadoop too would refuse it
 		return partitionerRole.check(s.conf.Partitioner)
@@ -111,7 +111,7 @@ func (s *submission) pipes(side string) (in, out wire.Pipe, err error) {
 }
 
 func (s *submission) mapper() (step, error) {
-	m := step{before: s.reader.clean, makes: s.reader.layout}
+	m := step{before: s.inFormat.clean, makes: s.inFormat.layout}
 	switch s.conf.Mapper {
 	case "", identityMapper:
 		return m, nil
@@ -123,7 +123,7 @@ func (s *submission) mapper() (step, error) {
 		return m, err
 	}
 	in, out, err := s.pipes("map")
-	switch ignoresKey := s.conf.Props.Bool("stream.map.input.ignoreKey", s.reader.class == textInput); {
+	switch ignoresKey := s.conf.Props.Bool("stream.map.input.ignoreKey", s.inFormat.class == textInput); {
 	case !ignoresKey || in.Encoding != wire.TextLines:
 		m.before = m.before.Then(wire.Convert(in.Encoder(m.makes)))
 	case m.makes != wire.AtOffset(): // else the record is the value already
@@ -176,8 +176,8 @@ func (s *submission) reducesByAggregate() bool {
 	return s.conf.Reducer == "aggregate" || s.conf.Reducer == aggregateReducer
 }
 
-// combiner may return none, since Hadoop never promises to run one. Its records
-// are sorted like the mapper's, so both must have one layout.
+// combiner may return no combiner, since Hadoop never promises to run one. A combiner's
+// output is sorted as the mapper's is, so both must have one layout.
 func (s *submission) combiner(mapper *step) ([]engine.Reducer, error) {
 	text := s.conf.Combiner
 	if text == "" || text == identityReducer || text == aggregateCombiner {
@@ -196,7 +196,7 @@ func (s *submission) combiner(mapper *step) ([]engine.Reducer, error) {
 		s.forget(combinerRole)
 		return nil, nil
 	}
-	// The same types in two layouts: both steps change to the one that holds any.
+	// The same types in two layouts: both steps convert to [wire.Stored].
 	mapper.store()
 	c, err = s.reducing(combinerRole, text, mapper.makes)
 	c.store()
@@ -210,13 +210,13 @@ func (s *submission) reducer(mapper step) (engine.Reducer, error) {
 			return nil, errors.New("-reducer aggregate needs keys of text, such as LongValueSum:NAME: add a -mapper that prints them")
 		}
 		most := s.conf.Props.Int("aggregate.max.num.unique.values", math.MaxInt64, 1, math.MaxInt64)
-		return ops.Fold{New: lib.Aggregate{Layout: from, Separator: s.writer.separator, MaxUnique: most}.Fold}, nil
+		return ops.Fold{New: lib.Aggregate{Layout: from, Separator: s.outFormat.separator, MaxUnique: most}.Fold}, nil
 	}
 	// Lines can go straight from the merge to the part, and be counted there.
 	if madeLines := mapper.format == (wire.Lines{}); madeLines && (text == "" || text == identityReducer) {
-		return ops.Fold{New: wire.Fold(wire.ToText(from, s.writer.separator))}, nil
+		return ops.Fold{New: wire.Fold(wire.ToText(from, s.outFormat.separator))}, nil
 	}
 	r, err := s.reducing(reducerRole, text, from)
-	r.then(wire.ToText(r.makes, s.writer.separator))
+	r.then(wire.ToText(r.makes, s.outFormat.separator))
 	return r.reducer(), err
 }

@@ -64,14 +64,14 @@ type submission struct {
 	conf    *conf.Job
 
 	// Set by translate.
-	template engine.Job   // without what one run uses up: see [submission.job]
-	stage    engine.Stage // likewise
-	mapping  step
-	reader   reader
-	writer   writer
-	commands []*stepCommand
-	sorted   wire.Layout  // of the records between mapper and reducer
-	replayed *engine.Task // nil without --replay
+	template  engine.Job // [submission.job] copies these two, and adds the input
+	stage     engine.Stage
+	mapping   step
+	inFormat  inputFormat
+	outFormat outputFormat
+	commands  []*stepCommand
+	sorted    wire.Layout  // of the records between mapper and reducer
+	replayed  *engine.Task // nil without --replay
 
 	// Set by prepare.
 	id         jobID
@@ -124,8 +124,8 @@ func (s *submission) prepare(ctx context.Context, id jobID) error {
 		return err
 	}
 	s.describeJob(ctx)
-	// After a signal, stop here: its handler waits to lock Busy, which we hold, and
-	// launch.Run would queue behind it for ever.
+	// After a signal, stop here. The signal's handler waits to lock launch.Busy, which submit
+	// holds, and launch.Run would wait behind the handler for ever.
 	return context.Cause(ctx)
 }
 
@@ -160,43 +160,43 @@ func (s *submission) findFiles() (shipped []ship.Item, err error) {
 	if s.output, err = fs.Output(s.conf.Output); err != nil && writesOutput {
 		return nil, message.WithStatus(err, refusedStatus)
 	}
-	s.inputs, err = s.reader.list(fs, s.conf.Inputs)
+	s.inputs, err = s.inFormat.list(fs, s.conf.Inputs)
 	return shipped, message.WithStatus(err, refusedStatus)
 }
 
-// job returns the job, new each time, without an Output or an observer. Tasks
-// keep their side files in the directory that scratch returns once it has begun.
+// job returns a new copy of the job, without an Output or an observer. scratch returns the
+// directory for the tasks' side files, and is not called before the job has begun.
 func (s *submission) job(scratch func() string) engine.Job {
 	job := s.template
 	job.Stages = []engine.Stage{s.stage}
-	job.First().Inputs = []engine.Input{{Source: s.reader.source(s.inputs), Filter: s.reader.filter, Mapper: s.mapping.mapper()}}
+	job.First().Inputs = []engine.Input{{Source: s.inFormat.source(s.inputs), Filter: s.inFormat.filter, Mapper: s.mapping.mapper()}}
 	job.Setup = func(task engine.Task) (engine.Environment, error) { return s.setUp(task, scratch()) }
 	return job
 }
 
 func (s *submission) run(ctx context.Context) error {
-	journal := &journal{log: s.log}
+	logger := &jobLogger{log: s.log}
 	result, err := observe.Run(ctx, s.request(func(id string) (observe.Job, error) {
 		if err := s.prepare(ctx, jobID(id)); err != nil {
 			return observe.Job{}, err
 		}
-		out := s.writer.directory(s.output, s.log)
+		out := s.outFormat.directory(s.output, s.log)
 		job := s.job(out.Scratch)
 		job.Output, job.OnSkipped = out, out.saveRejects
-		journal.id, job.Observe = s.id, journal.observe
-		return observe.Job{Job: job, Lens: s.lens(), Speedups: s.reader.speedups()}, nil
+		logger.id, job.Observe = s.id, logger.observe
+		return observe.Job{Job: job, Lens: s.lens(), Speedups: s.inFormat.speedups()}, nil
 	}))
 	if errors.Is(err, output.ErrExists) {
 		err = message.WithStatus(err, refusedStatus)
 	}
 	if result == nil {
-		journal.failed(ctx.Err() != nil)
+		logger.failed(ctx.Err() != nil)
 		return s.withHints(err)
 	}
 	if mapper := s.mapping.command; mapper != nil && result.MapInput > 0 && result.MapOutput == 0 && !mapper.IsFilter() {
 		s.log.warn("the mappers read " + show.Count(result.MapInput, "record") + " and wrote none")
 	}
-	journal.succeeded(result, s.stage.Reducers)
+	logger.succeeded(result, s.stage.Reducers)
 	s.log.info(streamJob, "Output directory: "+s.output.URI())
 	return err
 }

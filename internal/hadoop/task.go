@@ -75,7 +75,7 @@ func (s *submission) runsCommand(phase engine.Phase) (runs bool, err error) {
 			continue
 		}
 		if c.err != nil {
-			return false, fmt.Errorf("%s `%s`: %w", c.role.step(), c.text, c.err)
+			return false, fmt.Errorf("%s `%s`: %w", c.role.engineRole(), c.text, c.err)
 		}
 		runs = true
 	}
@@ -104,7 +104,7 @@ func (s *submission) describeTask(task engine.Task, sideFiles string) map[string
 	return properties
 }
 
-// tempDir is absolute, since tasks may run in another directory than ours.
+// tempDir returns an absolute path, since tasks may run in another directory.
 func (s *submission) tempDir() (string, error) {
 	return input.Abs(cmp.Or(s.conf.Tuning.TempDir, os.TempDir()))
 }

@@ -15,10 +15,10 @@ import (
 // translate turns the options and properties into the template of a job. It
 // touches no file.
 func (s *submission) translate() (err error) {
-	if s.reader, err = newReader(s.conf, s.log); err != nil {
+	if s.inFormat, err = newInputFormat(s.conf, s.log); err != nil {
 		return err
 	}
-	if s.writer, err = newWriter(s.conf); err != nil {
+	if s.outFormat, err = newOutputFormat(s.conf); err != nil {
 		return err
 	}
 	if err := s.addSteps(); err != nil {
@@ -69,7 +69,7 @@ func taskTimeout(p *conf.Properties) time.Duration {
 }
 
 func (s *submission) canSeekBadLines() bool {
-	return s.mapping.command != nil && s.reader.hasLines()
+	return s.mapping.command != nil && s.inFormat.hasLines()
 }
 
 func (s *submission) addReplay() (err error) {

@@ -19,8 +19,8 @@ import (
 	"linemill/internal/observe/report"
 )
 
-// A file is one that a flag asks for. It replaces a file of its own kind, and any
-// other only if that was claimed before the job and has not changed since.
+// A file is the target of --report or --stats. It may replace an earlier report or stats file.
+// It replaces any other file only if that was claimed before the job, and has not changed since.
 type file struct {
 	flag, path string
 	kind
@@ -30,7 +30,7 @@ type file struct {
 // A kind is a way to write a profile.
 type kind struct {
 	extension string
-	start     string // of every such file
+	start     string // how every such file begins
 	write     func(io.Writer, *profile.Profile) error
 }
 
@@ -48,7 +48,7 @@ func SaveReport(path string, p *profile.Profile) error {
 	return f.save(p)
 }
 
-// files returns those that the options ask for, if they can be written.
+// files returns the files that the options ask for, or an error if one cannot be written.
 func (o *Options) files() ([]*file, error) {
 	if o.Report != "" && filepath.Clean(o.Report) == filepath.Clean(o.Stats) {
 		return nil, message.Usagef("--report and --stats both name %s", o.Report)
@@ -89,7 +89,7 @@ func (f *file) check(inputs []input.File) error {
 	return nil
 }
 
-// claim is check for when all inputs are known. What is in the file may then go.
+// claim checks the file again, once all inputs are known. What it holds now may then be replaced.
 func (f *file) claim(inputs []input.File) error {
 	if err := f.check(inputs); err != nil {
 		return err

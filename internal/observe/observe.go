@@ -1,7 +1,7 @@
-// Package observe runs a job and watches it, as its [Options] ask.
+// Package observe runs a job and observes it, as its [Options] ask.
 //
 // The engine only emits events. This package hands them to their readers, each a
-// package of its own, and finishes those off when the job ends:
+// package of its own, and has those report when the job ends:
 //
 //	         ┌→ progress.Bar
 //	events ──┼→ explain.Explainer
@@ -58,24 +58,24 @@ type Job struct {
 // returns no result. It returns both a result and an error if the job succeeded,
 // and a file about it could not be written.
 func Run(ctx context.Context, request Request) (*engine.Result, error) {
-	w, err := newWatch(request)
+	o, err := newObservers(request)
 	if err != nil {
 		return nil, err
 	}
-	job, err := w.build(w.begin())
+	job, err := o.build(o.begin())
 	switch {
 	case message.Status(err) == message.UsageStatus: // it never was a job
-		if w.entry != nil {
-			w.entry.Discard()
+		if o.entry != nil {
+			o.entry.Discard()
 		}
 		return nil, err
 	case err != nil:
-		return nil, w.end(ctx, err)
-	case w.Check:
+		return nil, o.end(ctx, err)
+	case o.Check:
 		asGiven := func(ctx context.Context, plain engine.Job) (*engine.Result, error) {
-			return w.run(ctx, plain, job.Lens)
+			return o.run(ctx, plain, job.Lens)
 		}
-		return nil, check.Run(ctx, job.Job, job.Check, w.Stderr, asGiven, w.runVariation)
+		return nil, check.Run(ctx, job.Job, job.Check, o.Stderr, asGiven, o.runVariation)
 	}
-	return w.run(ctx, job.Job, job.Lens)
+	return o.run(ctx, job.Job, job.Lens)
 }

@@ -1,6 +1,6 @@
 package observe
 
-// This file follows a job from its entry in the history to its last word.
+// This file starts a job's observers, gives them its events, and has them report at its end.
 
 import (
 	"cmp"
@@ -29,11 +29,11 @@ import (
 // historyInterval is the time between two updates of a running job's history.
 const historyInterval = time.Second
 
-// A watch is the observers of one job.
-type watch struct {
+// observers are all the readers of one job's events.
+type observers struct {
 	Request
 	files    []*file
-	commands []string // and all other text of the job in which a secret may stand
+	commands []string // the job's commands and paths, which may hold secrets
 	redactor *redact.Redactor
 	cache    func() profile.Cache // or nil
 	speedups progress.Speedups
@@ -44,55 +44,55 @@ type watch struct {
 	recorder  *profile.Recorder
 	explainer *explain.Explainer // or nil
 	entry     *history.Entry     // or nil
-	updated   time.Time          // when the entry last was
+	updated   time.Time          // when entry was last written
 	bar       *progress.Bar      // or nil
 }
 
-func newWatch(request Request) (*watch, error) {
+func newObservers(request Request) (*observers, error) {
 	files, err := request.files()
 	if err != nil {
 		return nil, err
 	}
-	w := &watch{Request: request, files: files, recorder: profile.NewRecorder(request.About)}
-	w.learnSecrets(slices.Concat(w.Inputs, []string{w.Output, w.Mapper, w.Combiner, w.Reducer})...)
-	return w, nil
+	o := &observers{Request: request, files: files, recorder: profile.NewRecorder(request.About)}
+	o.learnSecrets(slices.Concat(o.Inputs, []string{o.Output, o.Mapper, o.Combiner, o.Reducer})...)
+	return o, nil
 }
 
-func (w *watch) learnSecrets(commands ...string) {
-	w.commands = append(w.commands, commands...)
-	w.redactor = w.newRedactor(w.Secrets)
+func (o *observers) learnSecrets(commands ...string) {
+	o.commands = append(o.commands, commands...)
+	o.redactor = o.newRedactor(o.Secrets)
 }
 
-func (w *watch) newRedactor(values []string) *redact.Redactor {
-	return redact.New(values, w.commands, slices.Concat(os.Environ(), w.Environment))
+func (o *observers) newRedactor(values []string) *redact.Redactor {
+	return redact.New(values, o.commands, slices.Concat(os.Environ(), o.Environment))
 }
 
-func (w *watch) forHistory(p *profile.Profile) *profile.Profile {
-	return p.WithoutRecords().WithoutSecrets(w.redactor)
+func (o *observers) forHistory(p *profile.Profile) *profile.Profile {
+	return p.WithoutRecords().WithoutSecrets(o.redactor)
 }
 
 // begin enters the job in the history, and returns its id. A job does not fail
 // for want of a history.
-func (w *watch) begin() (id string) {
-	if store, err := history.Default(); err == nil && !w.NoHistory && !w.Check {
-		if w.entry, err = store.Begin(w.forHistory(w.recorder.Snapshot())); err == nil {
-			return w.entry.ID
+func (o *observers) begin() (id string) {
+	if store, err := history.Default(); err == nil && !o.NoHistory && !o.Check {
+		if o.entry, err = store.Begin(o.forHistory(o.recorder.Snapshot())); err == nil {
+			return o.entry.ID
 		}
 	}
 	return history.NewID(time.Now())
 }
 
-// build makes the job, and takes from it what the request could not tell.
-func (w *watch) build(id string) (Job, error) {
-	job, err := w.Build(id)
+// build makes the job, and notes what only the job can tell: its input files and its partitioner.
+func (o *observers) build(id string) (Job, error) {
+	job, err := o.Build(id)
 	if err != nil {
 		return Job{}, err
 	}
 	if p := job.First().Partitioner; p != nil {
-		w.learnSecrets(p.Traits().Command.Text)
+		o.learnSecrets(p.Traits().Command.Text)
 	}
-	w.cache, w.speedups = job.CacheSummary, job.Speedups
-	for _, f := range w.files {
+	o.cache, o.speedups = job.CacheSummary, job.Speedups
+	for _, f := range o.files {
 		if err := f.claim(job.Files()); err != nil {
 			return Job{}, err
 		}
@@ -100,35 +100,35 @@ func (w *watch) build(id string) (Job, error) {
 	return job, nil
 }
 
-// run runs the job before all its observers.
-func (w *watch) run(ctx context.Context, job engine.Job, lens show.Lens) (*engine.Result, error) {
-	if w.Explain {
+// run runs the job with all its observers.
+func (o *observers) run(ctx context.Context, job engine.Job, lens show.Lens) (*engine.Result, error) {
+	if o.Explain {
 		job.Trace = explain.Samples
-		w.explainer = explain.New(lens)
+		o.explainer = explain.New(lens)
 	}
-	observeFirst(&job, w.observe)
-	w.bar = w.addBar(&job, w.speedups)
+	observeFirst(&job, o.observe)
+	o.bar = o.addBar(&job, o.speedups)
 	// The summary names a hot key only if a reducer command had to read it all.
-	showsKeys := w.Report != "" || w.bar != nil && job.First().ReduceCommand() != nil
+	showsKeys := o.Report != "" || o.bar != nil && job.First().ReduceCommand() != nil
 	if showsKeys && lens.Key != nil && job.First().Reducers > 0 {
 		job.Trace = max(job.Trace, 1)
-		w.recorder.SampleKeys(lens.Key)
+		o.recorder.SampleKeys(lens.Key)
 	}
 	job.Observe = withoutEchoes(job.Observe)
 	result, err := launch.Run(ctx, job)
-	err = w.end(ctx, err)
-	if result != nil && result.MapInput > 0 && result.Filtered == result.MapInput && !w.Quiet {
-		message.Say(w.Stderr, "note", "none of %s passed the filter", show.Count(result.MapInput, "record"))
+	err = o.end(ctx, err)
+	if result != nil && result.MapInput > 0 && result.Filtered == result.MapInput && !o.Quiet {
+		message.Say(o.Stderr, "note", "none of %s passed the filter", show.Count(result.MapInput, "record"))
 	}
 	return result, err
 }
 
 // runVariation runs one of the further jobs of --check, which get only a bar.
-func (w *watch) runVariation(ctx context.Context, job engine.Job) (*engine.Result, error) {
+func (o *observers) runVariation(ctx context.Context, job engine.Job) (*engine.Result, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	if bar := w.addBar(&job, progress.Speedups{}); bar != nil {
+	if bar := o.addBar(&job, progress.Speedups{}); bar != nil {
 		defer bar.Stop()
 	}
 	return launch.Run(ctx, job)
@@ -145,16 +145,16 @@ func observeFirst(job *engine.Job, first func(engine.Event)) {
 	}
 }
 
-// addBar gives the job a bar, if it has a screen that nobody types its input on.
-func (w *watch) addBar(job *engine.Job, speedups progress.Speedups) *progress.Bar {
-	terminal := progress.TerminalOf(w.Stderr)
+// addBar gives the job a progress bar, if stderr is a terminal and the input is not typed there.
+func (o *observers) addBar(job *engine.Job, speedups progress.Speedups) *progress.Bar {
+	terminal := progress.TerminalOf(o.Stderr)
 	isTyped := func(f input.File) bool { return f.Path == input.Stdin && progress.TerminalOf(os.Stdin) != nil }
-	if w.Quiet || terminal == nil || slices.ContainsFunc(job.Files(), isTyped) {
+	if o.Quiet || terminal == nil || slices.ContainsFunc(job.Files(), isTyped) {
 		return nil
 	}
 	bar := progress.NewBar(terminal, speedups)
 	observeFirst(job, bar.Observe)
-	if stream, ok := job.Output.(*output.Stream); ok && !w.Check {
+	if stream, ok := job.Output.(*output.Stream); ok && !o.Check {
 		stream.To = bar.Guard(stream.To)
 	}
 	if onSkipped := job.OnSkipped; onSkipped != nil { // it prints a warning
@@ -168,48 +168,48 @@ func (w *watch) addBar(job *engine.Job, speedups progress.Speedups) *progress.Ba
 	return bar
 }
 
-func (w *watch) observe(event engine.Event) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.ended {
+func (o *observers) observe(event engine.Event) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.ended {
 		return
 	}
-	w.recorder.Observe(event)
-	if w.explainer != nil {
-		w.explainer.Observe(event)
+	o.recorder.Observe(event)
+	if o.explainer != nil {
+		o.explainer.Observe(event)
 	}
-	if _, isTick := event.(engine.Progress); isTick && w.entry != nil && time.Since(w.updated) >= historyInterval {
-		w.updated = time.Now()
-		_ = w.entry.Update(w.forHistory(w.recorder.Snapshot())) // the next may fare better
+	if _, isTick := event.(engine.Progress); isTick && o.entry != nil && time.Since(o.updated) >= historyInterval {
+		o.updated = time.Now()
+		_ = o.entry.Update(o.forHistory(o.recorder.Snapshot())) // the next may fare better
 	}
 }
 
-// end tells all that was asked for, of a job that ended with err. It returns err,
+// end writes the files, explanation and summary of a job that ended with err. It returns err,
 // or else any failure to write a file.
-func (w *watch) end(ctx context.Context, err error) error {
-	w.mu.Lock()
-	w.ended = true
-	p := w.recorder.Finish(stateAfter(ctx, err), err)
-	w.mu.Unlock()
+func (o *observers) end(ctx context.Context, err error) error {
+	o.mu.Lock()
+	o.ended = true
+	p := o.recorder.Finish(stateAfter(ctx, err), err)
+	o.mu.Unlock()
 
-	if w.cache != nil {
-		p.Cache = new(w.cache())
+	if o.cache != nil {
+		p.Cache = new(o.cache())
 	}
-	if w.bar != nil {
-		w.bar.Stop()
+	if o.bar != nil {
+		o.bar.Stop()
 	}
-	saveErr := w.save(p)
-	if w.explainer != nil && len(p.Phases) > 0 && ctx.Err() == nil {
-		_, _ = io.WriteString(w.Stderr, w.explainer.Story(p)) // there is nowhere to report this
+	saveErr := o.save(p)
+	if o.explainer != nil && len(p.Phases) > 0 && ctx.Err() == nil {
+		_, _ = io.WriteString(o.Stderr, o.explainer.Story(p)) // there is nowhere to report this
 	}
-	if w.bar != nil && !w.Check {
-		w.bar.Summarize(p)
+	if o.bar != nil && !o.Check {
+		o.bar.Summarize(p)
 	}
-	if p.Cache != nil && err == nil && !w.Quiet {
-		message.Say(w.Stderr, "cache", "%s", show.Text(p.Cache.String()))
+	if p.Cache != nil && err == nil && !o.Quiet {
+		message.Say(o.Stderr, "cache", "%s", show.Text(p.Cache.String()))
 	}
 	if err != nil && saveErr != nil {
-		message.Say(w.Stderr, "warning", "%v", saveErr)
+		message.Say(o.Stderr, "warning", "%v", saveErr)
 	}
 	return cmp.Or(err, saveErr)
 }
@@ -225,23 +225,23 @@ func stateAfter(ctx context.Context, err error) profile.State {
 }
 
 // save writes the files that flags asked for, and then closes the job's history.
-func (w *watch) save(p *profile.Profile) error {
+func (o *observers) save(p *profile.Profile) error {
 	if launch.Busy.TryRLock() { // to wait would be a deadlock, if the caller holds it too
 		defer launch.Busy.RUnlock()
 	}
-	if w.entry != nil {
-		p.ID = w.entry.ID
-		defer w.entry.End(w.forHistory(p)) //nolint:errcheck // as in begin
+	if o.entry != nil {
+		p.ID = o.entry.ID
+		defer o.entry.End(o.forHistory(p)) //nolint:errcheck // as in begin
 	}
-	if len(w.files) == 0 {
+	if len(o.files) == 0 {
 		return nil
 	}
-	shown := p.WithoutSecrets(w.redactor)
-	// Programs look counters up by name, and Secrets may be common words. So a name
-	// loses only a secret that shows itself to be one.
-	shown.Counters = p.WithoutSecrets(w.newRedactor(nil)).Counters
+	shown := p.WithoutSecrets(o.redactor)
+	// Programs look counters up by name, and the values in Secrets may be common words. So a
+	// counter's name is masked only where a secret is recognised by its name or place.
+	shown.Counters = p.WithoutSecrets(o.newRedactor(nil)).Counters
 	var failures []error
-	for _, f := range w.files {
+	for _, f := range o.files {
 		failures = append(failures, f.save(shown))
 	}
 	return errors.Join(failures...)

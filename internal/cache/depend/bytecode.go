@@ -1,9 +1,9 @@
 package depend
 
-// Python keeps compiled modules in __pycache__. They say what their source says, so
-// to write one is no side effect, and to read one is no dependency. But Python goes
-// by the source's size and whole second, and an edit can keep both. A file that may
-// be out of date like that is a dependency, for as long as Python would believe it.
+// Python keeps compiled modules in __pycache__. Such a file normally matches its source, so
+// writing it is no side effect, and reading it is no dependency. But Python compares only the
+// source's size and its time in whole seconds, and an edit can keep both. A compiled file
+// that may be stale in this way is a dependency, for as long as Python would still load it.
 
 import (
 	"encoding/binary"
@@ -20,8 +20,8 @@ import (
 
 const bytecodeDir = "__pycache__"
 
-// noteBytecode handles the use of dir, a __pycache__, or of a name in it. It reports
-// false if that is none of Python's own doing.
+// noteBytecode handles an access to dir, which is a __pycache__, or to a name in it. It
+// reports false if the access is not one that Python's import makes.
 func (r *Recorder) noteBytecode(a watch.Access, dir, name string) bool {
 	if name == "" {
 		return a.Op == watch.Look || a.Op == watch.Create
@@ -50,13 +50,13 @@ func sourceOf(bytecode string) string {
 	return filepath.Join(filepath.Dir(bytecode), "..", module+".py")
 }
 
-// bytecodeState returns "" if Python will do what the source says, and else the file's digest.
+// bytecodeState returns "" if the compiled file cannot differ from its source, and else its digest.
 func (f *Files) bytecodeState(path string) string {
-	compiled := stampBehind(path)
+	compiled := stampOfTarget(path)
 	if !compiled.is(unix.S_IFREG) {
 		return ""
 	}
-	source := stampBehind(sourceOf(path))
+	source := stampOfTarget(sourceOf(path))
 	isRecent := compiled.isRecent() || source.isRecent()
 	if !f.outdated.get([2]stamp{compiled, source}, isRecent, func() bool { return mayBeOutdated(path, compiled, source) }) {
 		return ""

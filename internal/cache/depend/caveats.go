@@ -1,8 +1,8 @@
 package depend
 
-// To read the clock takes no system call, and every runtime draws random bytes as it
-// starts, so watching cannot tell whether a result rests on either. The user's own
-// script can: if it names one, the user is told whenever its result is reused.
+// Watching cannot tell whether a result depends on the clock or on randomness: reading the
+// clock takes no system call, and every runtime draws random bytes as it starts. So the user's
+// scripts are searched for the usual names. A match is reported whenever the result is reused.
 
 import (
 	"path/filepath"
@@ -12,17 +12,17 @@ import (
 	"sync"
 )
 
-// An unseen is something that no dependency covers, with the ways that languages name it.
-type unseen struct {
+// A hiddenInput is something that no dependency covers, with the names that languages have for it.
+type hiddenInput struct {
 	what  string
 	names *regexp.Regexp
 }
 
-var unseens = sync.OnceValue(func() []unseen {
+var hiddenInputs = sync.OnceValue(func() []hiddenInput {
 	anyOf := func(patterns string) *regexp.Regexp {
 		return regexp.MustCompile(strings.Join(strings.Fields(patterns), "|"))
 	}
-	return []unseen{
+	return []hiddenInput{
 		{"randomness", anyOf(`\b[su]?rand(om|int|range|n|_bytes)?\b \b\w*(Random|RANDOM|UUID)\w* \buuid[147]?\b \bsecrets\. \bdefault_rng\b
 			\bshuf(fle)?\b \buuidgen\b \bsort\s+-\w*R \b(runif|rnorm|mt_rand|uniqid)\b \bsample\(`)},
 		{"a file's times", anyOf(`\b(st_|get)?[acm]time(_ns|Ms)?\b \b(birthtime|filemtime|lastModified|getLastModifiedTime|ModTime)\b
@@ -44,9 +44,9 @@ func mayBeScript(path string, isText bool) bool {
 // caveatIn returns what a script names, such as "the clock", or "".
 func caveatIn(script []byte) string {
 	var named []string
-	for _, u := range unseens() {
-		if u.names.Match(script) {
-			named = append(named, u.what)
+	for _, hidden := range hiddenInputs() {
+		if hidden.names.Match(script) {
+			named = append(named, hidden.what)
 		}
 	}
 	return strings.Join(named, " and ")

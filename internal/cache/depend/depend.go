@@ -1,10 +1,10 @@
 // Package depend records what a task's result depends on, and tells later whether
 // all of that still holds.
 //
-// A [Recorder] turns what a command did into a [Set]: each file, link and directory
-// that it named, as it was, even if absent. [Files.Check] compares a set with the
-// present. A file that was read goes by its content and never by its times, which a
-// checkout changes and cp -p preserves.
+// A [Recorder] turns what a command did into a [Set]: the state of each file, link and
+// directory that it named, even an absent one. [Files.Check] compares a set with the
+// present. A file that was read is compared by its content and never by its times,
+// which a checkout changes and cp -p preserves.
 //
 // Python gets two exceptions, since it lists its script's directory and writes
 // bytecode there: see imports.go and bytecode.go.
@@ -53,7 +53,7 @@ func (s Set) sort() {
 	slices.SortFunc(s, func(a, b Dependency) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Path, b.Path)) })
 }
 
-// Paths returns those of one kind.
+// Paths returns the paths of the dependencies of one kind.
 func (s Set) Paths(kind Kind) (paths []string) {
 	for _, d := range s {
 		if d.Kind == kind {

@@ -32,10 +32,10 @@ type Files struct {
 	outdated memo[[2]stamp, bool] // by bytecode and source
 }
 
-// A memo holds what was learned of files, by their stamps.
+// A memo holds what was learned of files, keyed by their stamps.
 type memo[K comparable, V any] struct{ sync.Map }
 
-// get calls learn once for each key; but every time if a stamp in the key is recent.
+// get calls learn once for each key. A recent stamp cannot be trusted, so then it calls learn every time.
 func (m *memo[K, V]) get(key K, isRecent bool, learn func() V) V {
 	if isRecent {
 		return learn()
@@ -55,8 +55,8 @@ func (f *Files) show(path string) string {
 	return strings.TrimPrefix(path, f.Dir+"/")
 }
 
-// A stamp tells whether a file has changed while the job runs. No program can set
-// the change time, but two writes within one tick of its clock share it.
+// A stamp is a file's metadata, and shows whether the file has changed while the job runs. No
+// program can set the change time, but two writes within one tick of the clock get the same one.
 type stamp struct {
 	missing           unix.Errno // why the rest is not known
 	mode              uint32
@@ -71,8 +71,8 @@ const longestTick = 3 * time.Second
 
 func stampOf(path string) stamp { return stampBy(unix.Lstat, path) }
 
-// stampBehind follows links.
-func stampBehind(path string) stamp { return stampBy(unix.Stat, path) }
+// stampOfTarget follows links.
+func stampOfTarget(path string) stamp { return stampBy(unix.Stat, path) }
 
 func stampBy(stat func(string, *unix.Stat_t) error, path string) stamp {
 	var info unix.Stat_t
@@ -170,8 +170,8 @@ func readContent(path string, s stamp) (c content) {
 		c.caveat = caveatIn(head)
 	}
 
-	// To search for all names is slow, so the rest of a data file is searched only for the task's.
-	// The system's programs name many that they merely pass on, as sh does OLDPWD.
+	// To search for all volatile names is slow, so past its head a data file is searched only for the
+	// task variables. So is a system binary, which names many that it only passes on, as sh does OLDPWD.
 	finder := &Finder{searchesAll: isOwn || isText}
 	sum := sha256.New()
 	all := io.MultiWriter(sum, finder)
@@ -186,7 +186,7 @@ func readContent(path string, s stamp) (c content) {
 	if isPacked(file, s.size) {
 		c.variables = volatile
 	}
-	if stampBehind(path) != s {
+	if stampOfTarget(path) != s {
 		return content{err: errChanged}
 	}
 	return c
@@ -201,6 +201,6 @@ func isInstalled(path string) bool {
 
 // MayHaveChanged reports whether the file at path could have been written since the given time.
 func MayHaveChanged(path string, since time.Time) bool {
-	now := stampBehind(path)
+	now := stampOfTarget(path)
 	return now.missing != 0 || since.Sub(time.Unix(0, now.changed)) < longestTick
 }

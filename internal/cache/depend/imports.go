@@ -2,14 +2,14 @@ package depend
 
 // Python lists its script's directory to find modules, and that is where results and
 // notes pile up. If nothing else lists the directory, only the names that could be
-// imported matter. A glob makes the same calls as an import, so this file counts:
+// imported matter. But a glob makes the same calls as an import. Two facts tell them apart:
 //
 //   - Python lists a directory on its path once, and again only if its time has changed.
 //   - It then goes on to look for the module, and opens nothing else until it has one.
 //
-// A listing that fits both, of a directory that is known to be on the path, is the
-// import's: had a glob made it, the import would have made another. Any other listing
-// is a dependency in full.
+// A listing is taken for an import's if it fits both, and its directory is known to be on
+// Python's path. Had a glob made it, the import would have made a second listing. After
+// any other listing, the task depends on every name in the directory.
 
 import (
 	"os"
@@ -23,20 +23,20 @@ import (
 	"linemill/internal/cache/watch"
 )
 
-// A thread is what is remembered of one, mostly to tell its imports from other listings.
+// A thread is the recorder's state for one watched thread. Most of it tells imports from other listings.
 type thread struct {
-	// Its latest calls, if they all asked about one absolute path.
+	// The absolute path that the thread's latest calls all asked about, and the number of those calls.
 	lookedAt string
 	looks    int
 
 	listed   map[string]stamp // each directory as it was just before the thread last listed it
 	searched []*sighting      // the directories listed by the import that may be under way
-	relisted string           // the latest of those, if listed before and nothing was asked since
+	relisted string           // the last of searched, if this is a repeated listing and no call has followed
 
 	isEnv bool // its last program is env or printenv, which then print the environment
 }
 
-// noteStep follows the thread's imports through one access, which has led to path.
+// noteStep advances the thread's state by one access, which has resolved to path.
 func (r *Recorder) noteStep(t *thread, a watch.Access, path string, seen *sighting) {
 	looks := 0
 	if t.lookedAt == a.Path {
@@ -97,7 +97,7 @@ func continuesSearch(dir, path string, isDir bool) bool {
 	return isWithin(path, dir) && (filepath.Ext(path) == ".py" || filepath.Ext(path) == ".so")
 }
 
-// noteImport is for a thread that opens a module.
+// noteImport notes that the thread has opened a module, so the listings before that were an import's.
 func (r *Recorder) noteImport(t *thread, module string) {
 	dir := strings.TrimSuffix(filepath.Dir(module), "/"+bytecodeDir)
 	for _, seen := range t.searched {

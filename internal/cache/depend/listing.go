@@ -27,7 +27,7 @@ func readListing(dir string) ([]fs.DirEntry, error) {
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == bytecodeDir || output.IsStaging(e) }), err
 }
 
-// unlistedState is that of a directory which could not be read. It equals no other.
+// unlistedState is the state of a directory that could not be read. It equals no other state.
 func unlistedState() string { return unlisted + rand.Text() }
 
 const unlisted = "/unlisted "

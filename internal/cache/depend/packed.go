@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// compressedStarts are those of gzip, compress, bzip2, xz, lzma, lzip, zstd, lz4, 7z, rar and squashfs.
+// compressedStarts are the magic numbers of gzip, compress, bzip2, xz, lzma, lzip, zstd, lz4, 7z, rar and squashfs.
 var compressedStarts = []string{
 	"\x1f\x8b", "\x1f\x9d", "BZh", "\xfd7zXZ", "]\x00\x00", "LZIP", "\x28\xb5\x2f\xfd", "\x04\x22\x4d\x18", "7z\xbc\xaf", "Rar!", "hsqs",
 }
@@ -29,14 +29,14 @@ func isPacked(file io.ReaderAt, size int64) bool {
 		return isPackedProgram(file, size)
 	}
 	// A zip file, such as a jar, is known by its end, since a script may stand before it.
-	// A script that goes on in binary unpacks itself.
+	// A script that ends in binary data is a self-extracting archive.
 	const longestZipEnd = 22 + 1<<16
 	tail := read(size-longestZipEnd, longestZipEnd)
 	return bytes.Contains(tail, []byte("PK\x05\x06")) || bytes.HasPrefix(head, []byte("#!")) && bytes.IndexByte(tail, 0) >= 0
 }
 
 // isPackedProgram looks for what packers leave: UPX drops the sections, PyInstaller adds
-// one, and others append their load.
+// one, and others append their payload.
 func isPackedProgram(file io.ReaderAt, size int64) bool {
 	program, err := elf.NewFile(file)
 	if err != nil || len(program.Sections) == 0 || program.Section("pydata") != nil {

@@ -1,6 +1,6 @@
 package depend
 
-// This file finds the files that are used on a task's behalf, with no call of its own.
+// This file notes the files that a task depends on without opening them itself.
 
 import (
 	"debug/elf"

@@ -19,7 +19,7 @@ import (
 // A Recorder collects the dependencies of one task, as a [watch.Observer].
 //
 // It notes each path as it is when the task first names it. [Recorder.Finish] looks
-// again, since a result is good only if all that it rests on held throughout.
+// again, since a result may be kept only if no dependency changed while the task ran.
 type Recorder struct {
 	files   *Files
 	command string
@@ -31,7 +31,8 @@ type Recorder struct {
 	threads   map[int]*thread
 	running   map[string]bool // the scripts whose interpreters are being noted, which may form a loop
 
-	// Either keeps the result out of the cache. Once a task is unfit, it is no longer followed.
+	// Either keeps the result out of the cache. unfit may also mean a side effect, and once
+	// it is set, further accesses are ignored. unrepeatable is harmless, such as running date.
 	unfit, unrepeatable error
 }
 
@@ -163,15 +164,15 @@ func (r *Recorder) access(a watch.Access) {
 	}
 }
 
-// sight returns what the task first found at path. If again is set, it also checks
-// that this is still there.
-func (r *Recorder) sight(path string, again bool) *sighting {
+// sight returns what the task first found at path. If recheck is set, it also refuses
+// the result if the file has changed since.
+func (r *Recorder) sight(path string, recheck bool) *sighting {
 	seen := r.seen[path]
 	if seen == nil {
 		seen = &sighting{stamp: stampOf(path)}
 		seen.latest = seen.stamp
 		r.seen[path] = seen
-	} else if again && !seen.isScratch {
+	} else if recheck && !seen.isScratch {
 		seen.latest = stampOf(path)
 		if !seen.stamp.matches(seen.latest) {
 			r.refuseChanged(path)

@@ -17,8 +17,8 @@ import (
 // maxLinks is how many links Linux follows in one path.
 const maxLinks = 40
 
-// resolve notes each step of a path, and returns the file at which it ends, or breaks
-// off. The sighting is nil if that file is no dependency.
+// resolve notes each component of a path. It returns the file at which the path ends, or the
+// first component that is no directory. The sighting is nil if that file is no dependency.
 func (r *Recorder) resolve(a watch.Access) (path string, seen *sighting) {
 	rest := a.Path
 	if !filepath.IsAbs(rest) {
@@ -80,8 +80,8 @@ func (r *Recorder) isTracked(path string) bool {
 	return isWithin(path, "/dev/shm") || !isWithin(path, "/proc") && !isWithin(path, "/sys") && !isWithin(path, "/dev")
 }
 
-// isTemporary reports whether a path is below a temporary directory. A job's own
-// directory may lie there too, and is none the more temporary for it.
+// isTemporary reports whether a path is below a temporary directory. If the job's working
+// directory lies there too, the files in it do not count as temporary.
 func (f *Files) isTemporary(path string) bool {
 	return slices.ContainsFunc(f.TempDirs, func(dir string) bool {
 		return path != dir && isWithin(path, dir) && (!isWithin(path, f.Dir) || isWithin(dir, f.Dir))

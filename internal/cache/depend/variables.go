@@ -1,8 +1,8 @@
 package depend
 
-// Nobody can watch a program read its environment, so all of it is part of a task's
-// key, but for the volatile variables. These would make every new terminal start from
-// nothing. One of them counts only for a task whose command or files may name it.
+// A program reads its environment without a system call, so all variables are part of a
+// task's key. The exceptions are the volatile ones, which differ in every new terminal or
+// for every task. Such a variable counts only for a task whose command or files may name it.
 
 import (
 	"bytes"
@@ -20,8 +20,8 @@ const (
 
 var taskVariables = []string{InputVariable, numberVariable}
 
-// sessionVariables are those of the terminal, the login and the shell, if no user would
-// choose the name. So TERM, LINES, COLUMNS, DISPLAY and WINDOW are not among them.
+// sessionVariables belong to the terminal, the login and the shell. TERM, LINES, COLUMNS,
+// DISPLAY and WINDOW are left out, since a user might choose such a name too.
 var sessionVariables = strings.Fields(`
 	TERM_PROGRAM TERM_PROGRAM_VERSION TERM_SESSION_ID COLORTERM COLORFGBG GPG_TTY
 	WINDOWID VTE_VERSION ITERM_SESSION_ID KITTY_PID KITTY_WINDOW_ID WEZTERM_PANE ALACRITTY_WINDOW_ID WT_SESSION
@@ -33,8 +33,8 @@ var sessionVariables = strings.Fields(`
 
 var volatile = slices.Concat(taskVariables, sessionVariables)
 
-// IsVolatile reports whether a variable counts only where it is named. The shell's
-// _ never does: it is a word in nearly every script.
+// IsVolatile reports whether a variable is left out of a task's key. The shell's _ is
+// left out too, but is never searched for, since nearly every script contains it.
 func IsVolatile(name string) bool { return name == "_" || slices.Contains(volatile, name) }
 
 // longestScript is how much of a file is searched as if it were a script.

@@ -90,8 +90,8 @@ func (s *Store) Write(key Key, data []byte) error {
 	return w.Commit(key)
 }
 
-// A Writer makes an entry. Its Write never fails, so that a job can write through
-// it whatever becomes of the cache; Commit has the error.
+// A Writer makes an entry. Write never fails, so that a broken cache cannot fail the
+// job that writes through it. Commit returns the error instead.
 type Writer struct {
 	store    *Store
 	file     *os.File // nil until the buffer first fills, and after Discard

@@ -16,8 +16,8 @@ import (
 	"linemill/engine/private"
 )
 
-// ErrFull says that a job's own entries fill the store. The job keeps those: were
-// the later ones to push out the earlier, its next run would find none in time.
+// ErrFull says that a job's own entries fill the store. The job evicts none of them: if later
+// entries pushed out earlier ones, a rerun would lose each entry just before it needs it.
 var ErrFull = errors.New("the job's results do not all fit in the cache")
 
 // errLowDisk says that half of the room that the job found on the store's disk is gone.
@@ -62,7 +62,7 @@ func totalSize(entries []entryInfo) (size int64) {
 	return size
 }
 
-// create returns a new file in the job's staging directory. The first call counts
+// create returns a new file in the job's staging directory. The first call measures
 // the store, so a job that writes nothing never has to.
 func (s *Store) create() (_ *os.File, err error) {
 	s.mu.Lock()

@@ -1,8 +1,8 @@
 // Package store keeps the cache's entries: files of bytes, each under a key.
 //
 // An entry is written under a temporary name and renamed, so any number of jobs may
-// share a store with no lock. It is never synced: its checksum makes whatever a crash
-// leaves a miss. Its modification time says when it was last used.
+// share a store with no lock. It is never synced: after a crash, a damaged entry fails
+// its checksum and is a miss. Its modification time says when it was last used.
 package store
 
 import (
@@ -35,7 +35,7 @@ type Store struct {
 	mu      sync.Mutex
 	staging *private.Dir // nil until something is written
 	size    int64        // as last counted, plus what this job has written since
-	older   []entryInfo  // those that this job had not used by then, least recent first
+	older   []entryInfo  // candidates for eviction, the least recently used first
 }
 
 // The entries have a directory of their own, since the user's may hold other things.

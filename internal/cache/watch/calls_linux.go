@@ -49,7 +49,7 @@ var handlers = sync.OnceValue(func() map[uint32]handler {
 	add((*call).sigaction, unix.SYS_RT_SIGACTION)
 	add((*call).noteBirth, unix.SYS_SET_ROBUST_LIST, unix.SYS_SET_TID_ADDRESS)
 	add((*call).noteExit, unix.SYS_EXIT_GROUP)
-	add(func(*call) {}, unix.SYS_EXIT) // libc tries this next if exit_group is withdrawn, and so shows the gap
+	add(func(*call) {}, unix.SYS_EXIT) // libc's fallback if a signal withdraws exit_group; checkSequence must see it
 
 	add(untracked("changed what its paths mean, as a container does"), unix.SYS_CHROOT, unix.SYS_PIVOT_ROOT, unix.SYS_SETNS,
 		unix.SYS_MOUNT, unix.SYS_UMOUNT2, unix.SYS_MOVE_MOUNT, unix.SYS_OPEN_TREE, unix.SYS_OPEN_TREE_ATTR, unix.SYS_FSOPEN)

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lastKnownCall is the newest system call that was weighed for [handlers]. A later
+// lastKnownCall is the newest system call that was considered for [handlers]. A later
 // one might read a file, so a task that makes one is not kept.
 const lastKnownCall = unix.SYS_RSEQ_SLICE_YIELD
 
@@ -33,7 +33,7 @@ func filter(shortcuts []shortcut) program {
 		}
 		p.load(numberOffset)
 		p.when(unix.BPF_JGT|unix.BPF_K, lastKnownCall, func() { p.answer(notify) })
-		// A ring opens files with no system call. Programs do without one, as on an old kernel.
+		// io_uring opens files with no system call. Programs do without it, as on an old kernel.
 		p.answerIf(unix.SYS_IO_URING_SETUP, unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS))
 		for _, number := range slices.Sorted(maps.Keys(handlers())) {
 			p.answerIf(number, notify)

@@ -42,9 +42,9 @@ var unusualCalls = sync.OnceValue(func() map[uint32][]int {
 	calls := map[uint32][]int{
 		unix.SYS_MMAP: {4}, unix.SYS_SENDFILE: {0, 1}, unix.SYS_TEE: {0, 1}, unix.SYS_SPLICE: {0, 2},
 		unix.SYS_COPY_FILE_RANGE: {0, 2}, unix.SYS_EPOLL_CTL: {0, 2},
-		unix.SYS_CLOSE: nil, unix.SYS_CLOSE_RANGE: nil, // to close is no use
+		unix.SYS_CLOSE: nil, unix.SYS_CLOSE_RANGE: nil, // closing a descriptor reads nothing
 	}
-	// These common calls take a small number first, or leave an old one in its register.
+	// These common calls take no descriptor, but their first register often holds a small number.
 	for _, number := range append([]uint32{
 		unix.SYS_EXIT, unix.SYS_EXIT_GROUP, unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGRETURN, unix.SYS_SOCKET, unix.SYS_UMASK,
 		unix.SYS_PRCTL, unix.SYS_GETRLIMIT, unix.SYS_CLOCK_GETTIME, unix.SYS_CLOCK_GETRES, unix.SYS_SCHED_YIELD, unix.SYS_SETSID,

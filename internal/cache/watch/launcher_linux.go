@@ -35,7 +35,7 @@ func init() {
 	os.Exit(127)
 }
 
-// startLauncher starts a launcher in cmd's place, and gives it the lowest descriptor
+// startLauncher starts a launcher in the command's place, and gives it the lowest descriptor
 // that the command would not inherit.
 func startLauncher(path string, argv []string, attr syscall.ProcAttr, socket int, shortcuts []shortcut) (pid int, err error) {
 	attr.Files = slices.Clone(attr.Files)

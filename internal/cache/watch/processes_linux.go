@@ -4,7 +4,8 @@ package watch
 
 // A wrapper such as `python3 work.py | sort` exits with 0 though work.py was killed.
 // So the watcher follows each process from its first call to its call of exit_group.
-// One that ends without that call was killed. The leader's end is for the engine to judge.
+// A process that ends without that call was killed. The exception is the leader, the
+// process that linemill started: the engine judges its exit status.
 
 import (
 	"bytes"
@@ -17,10 +18,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxRunning bounds the descriptors that one stage's processes cost.
+// maxRunning bounds the descriptors that it takes to follow one command's processes.
 const maxRunning = 256
 
-// noteBirth is for the calls with which libc starts a process or a thread, and for exec.
+// noteBirth starts to follow a process. It handles exec, and the calls that libc makes in a new process or thread.
 func (c *call) noteBirth() {
 	c.judgeEnded()
 	pid := int(c.thread)
@@ -34,7 +35,7 @@ func (c *call) noteBirth() {
 	switch pidfd, err := unix.PidfdOpen(pid, 0); {
 	case err == nil:
 		c.running[pid] = pidfd
-	case !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.ENOENT): // those are for a thread
+	case !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.ENOENT): // these two mean that pid is a thread
 		c.observer.Unrepeatable("had a process that could not be followed")
 	}
 }
@@ -59,7 +60,7 @@ func (c *call) noteExit() {
 		return
 	}
 	c.forget(pid)
-	// A process that is refused memory or room just fails, as grep does when nothing matches.
+	// A process that hits a limit exits with an ordinary failure, which its wrapper may ignore.
 	isLimited := func(resource int) bool { return limitOf(pid, resource) != unix.RLIM_INFINITY }
 	if pid != c.leader && uint8(c.args[0]) != 0 && slices.ContainsFunc(optionalLimits, isLimited) {
 		c.observer.Unrepeatable("had a process that failed under a resource limit")
@@ -93,7 +94,8 @@ func (c *call) judgeEnded() {
 		}
 		switch status, known := statusOfEnded(pid, pidfd); {
 		case pid == c.leader:
-			// If its last try to exit is withdrawn, libc crashes on purpose, and no later call shows the gap.
+			// If a signal withdraws its last call to exit, libc crashes on purpose. No later call
+			// follows for checkSequence to see.
 			if c.isFragile && (status.Signal() == unix.SIGSEGV || status.Signal() == unix.SIGTRAP) {
 				c.disturbed.Store(true)
 			}
@@ -104,7 +106,7 @@ func (c *call) judgeEnded() {
 	}
 }
 
-// judgeRest is for the end of the task.
+// judgeRest reports, at the end of the task, the processes that were killed or still run.
 func (c *call) judgeRest() {
 	c.judgeEnded()
 	for pid := range c.running {

@@ -56,7 +56,7 @@ type call struct {
 	isFragile bool // whether a signal could make a call of some process fail
 }
 
-// serve reports and lets pass each call, until the watcher is closed.
+// serve reports each call and lets it go on, until the watcher is closed.
 func (w *Watcher) serve(listener, leader int) error {
 	// From Linux 6.6, the caller hands its core straight to the watcher, and back.
 	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
@@ -89,7 +89,7 @@ func (c *call) answerNext() error {
 	previous := c.id
 	c.notification = next
 	if c.checkSequence(previous); c.Disturbed() { // stop the task before it does more
-		// The stage's group goes first, so that no shell reports the caller's end. Either may have gone.
+		// The leader's group goes first, so that no shell reports the caller's end. Either may have gone.
 		_, _ = unix.Kill(-c.leader, unix.SIGKILL), unix.Kill(int(c.thread), unix.SIGKILL)
 		return nil
 	}

@@ -52,7 +52,7 @@ func (c *call) store(address, word uint64) bool {
 	return n == len(data)
 }
 
-// checkSequence notices a withdrawn call: the kernel numbers them in order.
+// checkSequence notices a withdrawn call, as a gap in the ids that the kernel gives in order.
 func (c *call) checkSequence(previous uint64) {
 	if c.isFragile && c.id != previous+1 {
 		c.disturbed.Store(true)

@@ -2,7 +2,7 @@
 
 package watch
 
-// This file watches one command of its own, to learn what watching is like here.
+// This file watches a small trial command, to learn whether watching works on this machine.
 
 import (
 	"errors"
@@ -20,7 +20,7 @@ func Available() error { return tried().err }
 // environment: the numbers of its extra descriptors, and its resource limits.
 func Inheritance() (descriptors, limits string) { return fmt.Sprint(inherited()), tried().limits }
 
-// A trial is the observer of that command.
+// A trial is the observer of the trial command.
 type trial struct {
 	err       error
 	limits    string // "" if the command was not seen to look for trialName

@@ -49,6 +49,6 @@ type Observer interface {
 	// Untracked reports an act that no list of files accounts for, in words that
 	// follow "it": "used the network".
 	Untracked(act string)
-	// Unrepeatable reports, in such words too, a mishap that another run may not meet.
+	// Unrepeatable reports, in the same form, a mishap that may not happen again: "left a process running".
 	Unrepeatable(event string)
 }

@@ -2,8 +2,8 @@
 
 package watch
 
-// With TZ unset, glibc asks about /etc/localtime in each call of localtime, which
-// would make a mapper that formats a time for each record wait for the watcher as often.
+// With TZ unset, glibc asks about /etc/localtime in each call of localtime. A mapper that
+// formats a time for each record would then wait for the watcher once for each record.
 // So every task counts as having read that file, and the filter lets those calls pass.
 //
 // A filter cannot read a path, but it sees the path's address and the instruction's.
@@ -18,7 +18,8 @@ import (
 
 const zoneFile = "/etc/localtime"
 
-// A shortcut is one call that libc makes with its own constant for zoneFile.
+// A shortcut is a system call that the filter lets pass: one that libc makes with its own
+// string constant for zoneFile.
 type shortcut struct {
 	Number   uint32
 	Argument int    // the path

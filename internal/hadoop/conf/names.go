@@ -91,8 +91,8 @@ var neverRenamed = []string{
 	truncateLimit,
 }
 
-// lookalikes are real settings that mean nothing on one machine, and are close
-// enough to one of the above to pass for a slip. Others need no listing.
+// lookalikes are real settings that mean nothing on one machine, but are close enough to
+// a known name to be taken for a typo. They are listed so that they get no warning.
 var lookalikes = []string{
 	"mapred.jar", "mapreduce.job.jar", "mapreduce.job.dir", "mapreduce.job.tags", "mapreduce.job.ubertask.enable",
 	"mapreduce.am.max-attempts", "mapreduce.task.exit.timeout", "mapreduce.job.cache.limit",

@@ -129,8 +129,8 @@ func isOption(arg string) bool {
 	return known
 }
 
-// curlyQuotes returns an error if an option's value is the first word of a text
-// in the quotes of a slide or a word processor, which a shell cuts at its spaces.
+// curlyQuotes returns an error if an option's value has curly quotes, as text from a slide does.
+// A shell does not know those quotes, so it has cut the value at its first space.
 func curlyQuotes(option, value string) error {
 	if !strings.ContainsAny(value, "“”„‘’") || strings.Contains(value, " ") {
 		return nil

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// mistyped warns of each property that is a few edits from a known one. Any
-// name is legal, so nearness is all that tells a slip from the user's own.
+// mistyped warns of each property that is a few edits from a known one. Any name is
+// legal, so only that nearness tells a typo from a property of the user's own.
 func mistyped(p *Properties) []string {
 	known := slices.Concat(slices.Sorted(maps.Keys(oldNames)), slices.Sorted(maps.Keys(renamed)), neverRenamed, lookalikes)
 	var warnings []string
@@ -64,9 +64,8 @@ func emptySeparators(l line) []string {
 	return warnings
 }
 
-// nearest returns the first of the closest candidates, or "" if none is within
-// so many edits. Case costs nothing, nor does mapred. for mapreduce., which
-// people mix up more than any letter.
+// nearest returns the first of the closest candidates, or "" if none is within so many
+// edits. It ignores case, and the common mix-up of mapred. and mapreduce.
 func nearest(name string, candidates []string, edits int) string {
 	fold := func(s string) string { return strings.Replace(strings.ToLower(s), "mapreduce.", "mapred.", 1) }
 	name, best := fold(name), ""

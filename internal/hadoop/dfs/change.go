@@ -86,9 +86,9 @@ func (s *shell) remove(p Path) error {
 	return nil
 }
 
-// checkRemovable refuses the home directory and all above it, which is what
-// "/$UNSET" and "/user/$USER/$UNSET" come to. It compares files and not names,
-// since a link gives a directory more than one.
+// checkRemovable refuses the home directory and all above it. A script with an unset variable
+// names those by accident, as in /user/$USER/$UNSET. It compares files and not names,
+// since a link gives a directory more than one name.
 func (s *shell) checkRemovable(p Path) error {
 	info, err := p.lstat()
 	if err != nil {

@@ -24,7 +24,7 @@ func (s *shell) chmod(args []string) error {
 func (s *shell) changeMode(e entry, mode string) {
 	perm := applyMode(mode, e.Mode())
 	if e.root != nil && e.IsDir() {
-		perm |= 0o700 // whoever runs a name node is never locked out of it
+		perm |= 0o700 // in HDFS, the name node's own user may enter any directory
 	}
 	// The stand-in's own directory is what keeps this machine's other users out.
 	if !e.isStandInRoot() {

@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// getmerge replaces its destination, but not if a source is missing.
+// getmerge replaces its destination, unless a source is missing.
 func (s *shell) getmerge(args []string) error {
 	target, err := s.resolve(args[len(args)-1], Local)
 	if err != nil {

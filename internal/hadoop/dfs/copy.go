@@ -37,7 +37,7 @@ func (s *shell) put(args []string) error {
 
 func isStdin(sourceArgs []string) bool { return slices.Equal(sourceArgs, []string{"-"}) }
 
-// noteHost tells one who has just sent files to a name node where they really are.
+// noteHost says where the files really went, if the destination's URI named a name node.
 func (s *shell) noteHost(p Path) {
 	if s.status == 0 && p.host != "" {
 		fmt.Fprintf(s.stderr, "%s: %s was not contacted: linemill keeps %s on this machine, at %s\n",
@@ -115,8 +115,8 @@ func (s *shell) remoteDestination(arg string) (destination, error) {
 	return destination{matches[0], arg}, nil
 }
 
-// targetFor says where a source goes: into the destination if that
-// is a directory, as it must be for several, and otherwise in its place.
+// targetFor returns the path for a source of the given name. If the destination is a directory,
+// the source goes inside it. Otherwise the destination is the new name, and takes only one source.
 func (d destination) targetFor(name string, several bool) (Path, error) {
 	e, err := d.stat()
 	wantsDirectory := several || strings.HasSuffix(d.arg, "/")

@@ -72,7 +72,7 @@ func (d *doubleSum) add(text []byte, times uint64) error {
 		}
 		value, _ = strconv.ParseFloat(string(bytes.Join(m[1:], nil)), 64) // too large is infinite
 	}
-	for range times { // a product would round otherwise, and so depend on the tuning
+	for range times { // a product would round differently, so the sum would depend on the tuning
 		*d += doubleSum(value)
 	}
 	return nil

@@ -10,9 +10,9 @@ import (
 	"linemill/internal/hadoop/wire"
 )
 
-// A histogram is ValueHistogram: it totals each item, and reports on the totals. It
-// need not remember the items: values come sorted, and all those of an item start
-// with it, so an item is done once a value starts otherwise.
+// A histogram is ValueHistogram. A value is an item, perhaps with a tab and a count. The
+// histogram totals each item's counts, and reports on the totals. It need not remember the
+// items: values come sorted, so an item is done once a value does not start with it.
 type histogram struct {
 	last  []byte          // the latest value
 	open  map[int]int64   // the totals of items that last starts with, by their length

@@ -75,7 +75,7 @@ func parseRanges(list string) (ranges []fieldRange, err error) {
 // HasValue reports whether any field goes into the value.
 func (s *Selection) HasValue() bool { return len(s.value) > 0 }
 
-// Stage turns lines into records of the layout [wire.Stored].
+// Transform turns lines into records of the layout [wire.Stored].
 func (s *Selection) Transform(next record.Sink) record.Sink {
 	var fields [][]byte
 	var key, value []byte

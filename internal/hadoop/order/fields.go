@@ -97,7 +97,7 @@ func (f *Fields) text(s *span, key []byte) (_ []byte, present bool) {
 	return key[start:max(start, end)], true
 }
 
-// skip returns the start of the field so many after the one that starts at from, or -1.
+// skip starts at a field's offset, moves on by so many fields, and returns the new offset or -1.
 func (f *Fields) skip(key []byte, from, fields int) int {
 	for range fields {
 		i := bytes.Index(key[from:], f.separator)

@@ -38,9 +38,9 @@ type keyer struct {
 	text   []byte // of a key that is not text
 }
 
-// AppendKey ends with the whole key. Hadoop leaves the order of ties open, and
-// this one keeps each key's records together. If the result opens with the very
-// bytes that the record does, those are its lead, and are stored only once.
+// AppendKey appends the comparator's fields, and then the whole key. Hadoop leaves the order
+// of ties open, and this order keeps each key's records together. If the normalised key starts
+// with the same bytes as the record, those bytes are the lead, which is stored only once.
 func (k *keyer) AppendKey(dst, record []byte) (_ []byte, shape sortx.KeyShape, _ error) {
 	start := len(dst)
 	key, _ := k.layout.Split(record)
@@ -82,7 +82,7 @@ func (k *keyer) appendSpans(dst, key []byte) (_ []byte, lead int) {
 	return dst, lead
 }
 
-// hash is that of HashPartitioner if fields is nil, and else of KeyFieldBasedPartitioner.
+// hash is HashPartitioner's hash if fields is nil, and else KeyFieldBasedPartitioner's.
 func hash(key []byte, t wire.Type, fields *Fields) (h uint32) {
 	switch {
 	case fields == nil && t == wire.Offset:

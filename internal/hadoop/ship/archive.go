@@ -23,7 +23,7 @@ const (
 	maxTarPadding = 16 << 20
 )
 
-// allowance counts what a job's archives have unpacked to.
+// An allowance counts what a job's archives have unpacked to, against its limits.
 type allowance struct {
 	limit, bytes, entries int64
 }

@@ -22,7 +22,7 @@ const (
 	copyStep = 16 << 20
 )
 
-// copyTree copies source, which lies in the directories above.
+// copyTree copies a file or a directory. above lists the directories that led to source.
 func (d *Dir) copyTree(ctx context.Context, source, target string, above []string) error {
 	info, err := os.Stat(source)
 	switch {

@@ -11,7 +11,7 @@ import (
 // pairs is the format of a binary encoding: a key, then a value.
 type pairs struct {
 	encoding Encoding
-	// size returns that of the first key or value, or 0 if it is not all there.
+	// size returns the size of the first key or value, or 0 if it is not all there.
 	size func(data []byte) (int, error)
 }
 
@@ -80,7 +80,7 @@ const maxNesting = 1000
 
 var fixedSizes = [...]int{typeByte: 1, typeBool: 1, typeInt32: 4, typeInt64: 8, typeFloat: 4, typeDouble: 8}
 
-// typedSize returns the size of the first typed object, which lies in depth others.
+// typedSize returns the size of the first typed object. depth is how many containers enclose it.
 func typedSize(data []byte, depth int) (int, error) {
 	if len(data) == 0 {
 		return 0, nil

@@ -11,7 +11,7 @@ import (
 // headroom is for what an encoder adds, so that a huge record is not copied twice.
 const headroom = 1 << 10
 
-// Convert returns a stage that rewrites each record with e.
+// Convert returns a transform that rewrites each record with e.
 func Convert(e Encoder) record.Transform {
 	return func(next record.Sink) record.Sink {
 		var offset [8]byte

@@ -48,7 +48,7 @@ func (p Pipe) Format() record.Format {
 	return Lines{}
 }
 
-// Layout returns that of the records which a command writes.
+// Layout returns the layout of the records that a command writes.
 func (p Pipe) Layout() Layout {
 	switch p.Encoding {
 	case KeyOnly:
@@ -80,7 +80,7 @@ func joining(from Layout, separator string, show func(Type, []byte, []byte) []by
 	}
 }
 
-// Encoder returns what writes records for a command to read.
+// Encoder returns an encoder that writes records for a command to read.
 func (p Pipe) Encoder(from Layout) Encoder {
 	each := func(write func(Type, []byte, []byte) []byte) Encoder {
 		return Encoder{from: from, append: func(dst, key, value []byte) []byte {
@@ -98,12 +98,12 @@ func (p Pipe) Encoder(from Layout) Encoder {
 	return joining(from, p.Separator, Type.appendPlain)
 }
 
-// ToValues returns what writes just the value of each record, on a line.
+// ToValues returns an encoder that writes just the value of each record, on a line.
 func ToValues(from Layout) Encoder {
 	return Encoder{from: from, isLine: true, append: func(dst, _, value []byte) []byte { return from.Value.appendPlain(dst, value) }}
 }
 
-// ToText returns what writes records as the lines of a part file.
+// ToText returns an encoder that writes records as the lines of a part file.
 func ToText(from Layout, separator string) Encoder {
 	if from.Value == Null {
 		separator = ""
@@ -111,7 +111,7 @@ func ToText(from Layout, separator string) Encoder {
 	return joining(from, separator, Type.AppendText)
 }
 
-// ToStored returns what gives records the [Stored] layout.
+// ToStored returns an encoder that gives records the [Stored] layout.
 func ToStored(from Layout) Encoder { return Encoder{from: from, append: AppendStored} }
 
 // appendPlain is for a pipe of text, on which binary data goes as it is.
@@ -122,8 +122,8 @@ func (t Type) appendPlain(dst, data []byte) []byte {
 	return append(dst, data...)
 }
 
-// appendRaw writes the object as Java serialises it, after the length of that. Text
-// is serialised with a length of its own, and so gets two.
+// appendRaw writes a length, and then the object as Java serialises it. Serialised
+// Text starts with a length of its own, so it ends up with two.
 func (t Type) appendRaw(dst, data []byte) []byte {
 	if t != Text {
 		return appendSized(dst, data)

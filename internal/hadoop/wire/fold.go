@@ -39,7 +39,7 @@ func Fold(e Encoder) func(*sortx.Order) spill.Fold {
 	})
 }
 
-// copyLine is the usual case: a line stays as it is, but for a separator that it lacks.
+// copyLine handles the usual case: a line is copied as it is, and gets a separator if it has none.
 func (e *Encoder) copyLine() recordWriter {
 	ending := []byte{e.from.separator[0], '\n'}
 	separator, keyFields := ending[:1], e.from.keyFields

@@ -50,8 +50,8 @@ func (Lines) Cut(spans []sortx.Span, data []byte, final bool) (_ []sortx.Span, u
 // AtLines returns a cutter that cuts at the end of any of the [Lines].
 func AtLines() input.Cutter { return &lineFinder{lineCounter{every: 1}} }
 
-// A lineFinder counts nothing before the place where it is to look, so a planner
-// may skip there.
+// A lineFinder needs none of the data before the place where it looks for a cut, so
+// the input can be cut without being read.
 type lineFinder struct{ lineCounter }
 
 func (*lineFinder) NeedsNoContext() {}
@@ -92,7 +92,7 @@ func (c *lineCounter) countLine() bool {
 	return c.seen%c.every == 0
 }
 
-// DropBOM is a stage that drops a byte order mark from the start of a file. All
+// DropBOM is a transform that drops a byte order mark from the start of a file. All
 // records keep their offsets.
 func DropBOM(next record.Sink) record.Sink {
 	return record.SinkFunc(func(b *sortx.Block) error {
@@ -111,7 +111,7 @@ func DropBOM(next record.Sink) record.Sink {
 	})
 }
 
-// ShorterThan returns a stage that keeps the records which, with their
+// ShorterThan returns a transform that keeps the records which, with their
 // terminators, have fewer than limit bytes.
 func ShorterThan(limit int, format record.Format) record.Transform {
 	terminator := len(format.Terminator())

@@ -71,8 +71,8 @@ func (e Enclosed) Cut(spans []sortx.Span, data []byte, final bool) (_ []sortx.Sp
 // NewCutter cuts between records.
 func (e Enclosed) NewCutter() input.Cutter { return &markCutter{marks: []string{e.Begin, e.End}} }
 
-// A markCutter seeks its marks by turns, and may cut after the last. It must see
-// the whole file: in "|||", only what came before tells which "||" counts.
+// A markCutter looks for each of its marks in turn, and may cut after the last. It must see
+// the whole file: in "|||", only the bytes before tell which "||" is the mark.
 type markCutter struct {
 	marks      []string
 	every      int64  // records in a split; 0 to go by its size

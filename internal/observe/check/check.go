@@ -42,7 +42,7 @@ type Options struct {
 // A Runner runs a job once.
 type Runner func(context.Context, engine.Job) (*engine.Result, error)
 
-// A checker holds the job as it was given, and what that did.
+// A checker holds the job as it was given, and that job's outcome and output.
 type checker struct {
 	Options
 	job    engine.Job
@@ -53,7 +53,7 @@ type checker struct {
 	w      io.Writer
 }
 
-// An outcome is how a run shared out its work.
+// An outcome is how one execution of the job shared out its work.
 type outcome struct {
 	*engine.Result
 	reduceTasks int
@@ -177,7 +177,7 @@ func (c *checker) quietJob() engine.Job {
 	return job
 }
 
-// try runs a variation. found says how it differs, and err that nothing was learnt.
+// try runs a variation. found says how its output differs; err says that it could not be tested.
 func (c *checker) try(ctx context.Context, v variation) (_ outcome, found, err error) {
 	job := c.quietJob()
 	v.change(job.First())
@@ -198,7 +198,7 @@ func (c *checker) try(ctx context.Context, v variation) (_ outcome, found, err e
 	return tried, found, err
 }
 
-// isJobsFault tells a job that breaks on its records from a machine that fails it.
+// isJobsFault reports whether a task failed because of its records or commands, and not its machine.
 func isJobsFault(err error) bool {
 	_, ofTask := errors.AsType[*engine.TaskError](err)
 	_, ofUnreadInput := errors.AsType[*engine.UnreadInputError](err)
@@ -208,7 +208,8 @@ func isJobsFault(err error) bool {
 	return (ofTask || ofUnreadInput) && !ofDisk && !ofInput && !ofOutput
 }
 
-// blame names the variation, unless the job does not even agree with itself.
+// blame returns the check's error for a variation that differs. First it repeats the job
+// unchanged: if that differs too, the cause is randomness and not the variation.
 func (c *checker) blame(ctx context.Context, v variation, found error) error {
 	again := repetition
 	again.isOrdered = v.isOrdered

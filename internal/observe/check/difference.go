@@ -20,7 +20,7 @@ import (
 type difference struct {
 	record        string
 	given, varied int64 // how often each has it
-	// instead, if not empty, is what the output that lacks the record has for its key.
+	// instead, if not empty, is a record with the same key from the output that lacks this one.
 	instead string
 	totals  [2]int64 // of records, as given and varied
 }

@@ -74,8 +74,8 @@ func (c *checker) checkLastKey(ctx context.Context) error {
 	return nil
 }
 
-// lostRecord returns a record that the reducer owes the last key; or nil. first and
-// second may be the same group.
+// lostRecord returns a record that the reducer writes for the last key only if another key
+// follows; or nil. first and second may be the same group.
 func (c *checker) lostRecord(ctx context.Context, first, second, last *group) (*difference, error) {
 	const alone, otherAlone, followed, otherwiseFollowed, swapped = 0, 1, 2, 3, 4
 	var outputs []*multiset

@@ -22,7 +22,7 @@ const buckets = 1 << 16
 
 var seed = maphash.MakeSeed()
 
-// A multiset is one run's output, in a temporary file.
+// A multiset is the job's output, in a temporary file.
 type multiset struct {
 	disk    spill.Disk
 	file    spill.File

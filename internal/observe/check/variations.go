@@ -50,14 +50,14 @@ var repetition = variation{
 	change: func(*engine.Stage) {},
 }
 
-// variations returns those that apply, so ordered that each adds one suspect to
-// what has been cleared.
+// variations returns those that apply. In their order, each changes only one thing more than
+// those that have passed, so a difference has one likely cause.
 func (c *checker) variations() []variation {
 	noCombiner, combinerOnSplits := c.varyCombiner()
 	return slices.Concat(c.varySharing(), noCombiner, c.varyBatches(), c.varySplits(), combinerOnSplits, c.varyReducers(), c.varyValueOrder())
 }
 
-// varyCombiner returns what must be cleared before other splits are tried, and the rest.
+// varyCombiner returns the variations that go before those of the splits, and those that go after.
 func (c *checker) varyCombiner() (before, after []variation) {
 	if c.stage.Combiners == nil || c.stage.Reducers == 0 {
 		return nil, nil
@@ -78,7 +78,7 @@ func (c *checker) varyCombiner() (before, after []variation) {
 	})
 }
 
-// varySharing comes first, since the ranges of a shared reducer move with the splits.
+// varySharing varies -n auto. It comes first, since the ranges of keys move with the splits.
 func (c *checker) varySharing() []variation {
 	if !c.stage.SharesReducer {
 		return nil
@@ -100,8 +100,8 @@ func (c *checker) batchesFiles() bool {
 	return slices.ContainsFunc(c.stage.Inputs, func(in engine.Input) bool { return in.Source.Batch != input.Batch{} })
 }
 
-// varyBatches tries both extremes. Without files in one piece, a mapper that remembers
-// lines would pass if its repeats lay further apart than any split is long.
+// varyBatches tries both extremes: a mapper for each whole file, and one for all files. Whole files
+// catch a mapper that remembers lines, even if the repeats lie further apart than a split is long.
 func (c *checker) varyBatches() (all []variation) {
 	if c.given.cutFiles || c.given.sharedTasks {
 		cause := splitsCause + c.SplitAdvice

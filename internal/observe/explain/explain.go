@@ -27,15 +27,15 @@ const (
 // An Explainer observes one job.
 type Explainer struct {
 	stage         *engine.Stage // the first
-	isSortedAgain bool          // by a later one
+	isSortedAgain bool          // whether a later stage follows
 	decisions     engine.Decisions
 	lens          show.Lens
 	order         sortx.Order // as the engine has it
 
-	running       map[int]*task // by worker
-	maps, reduces []*task       // those that are kept
-	pools         map[int]*pool // by worker
-	merge         []item        // its first items
+	running       map[int]*task   // by worker
+	maps, reduces []*task         // those that are kept
+	workers       map[int]*worker // by worker
+	merge         []item          // the first items of the merge
 }
 
 // A task is one attempt, with the first records at each of its points.
@@ -47,7 +47,7 @@ type task struct {
 	input            []string
 	mapped, combined []keyed
 	runs             []run
-	runCount         int    // also of those that are not kept
+	runCount         int    // including the runs that are not kept
 	merge            []item // of its final runs
 	read, written    lines
 }
@@ -61,9 +61,9 @@ type keyed struct {
 // unknownPartition is that of a record whose partition is picked later.
 const unknownPartition = -1
 
-// New returns an explainer for a job whose Trace is [Samples].
+// New returns an explainer. The job's Trace must be [Samples].
 func New(lens show.Lens) *Explainer {
-	return &Explainer{lens: lens, running: map[int]*task{}, pools: map[int]*pool{}}
+	return &Explainer{lens: lens, running: map[int]*task{}, workers: map[int]*worker{}}
 }
 
 // Observe takes the job's next event.
@@ -96,13 +96,13 @@ func (e *Explainer) Observe(event engine.Event) {
 
 func (e *Explainer) startTask(started engine.Task) {
 	t := &task{Task: started}
-	if started.Stage > 0 && started.Number < len(e.reduces) { // it writes what that task has made
+	if started.Stage > 0 && started.Number < len(e.reduces) { // a later stage's task is shown as part of that reduce task
 		t = e.reduces[started.Number]
 	}
-	p := cmp.Or(e.pools[t.Worker], new(pool))
+	p := cmp.Or(e.workers[t.Worker], new(worker))
 	p.latest = t
 	p.tasks++
-	e.running[t.Worker], e.pools[t.Worker] = t, p
+	e.running[t.Worker], e.workers[t.Worker] = t, p
 }
 
 func (e *Explainer) addRecords(t *task, point engine.Point, block *sortx.Block) {

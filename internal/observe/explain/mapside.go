@@ -11,7 +11,7 @@ import (
 	"linemill/internal/observe/show"
 )
 
-// eachMap tells of the first map tasks, and says how many are left out.
+// eachMap calls tell for the first map tasks, and says how many are left out.
 func (s *story) eachMap(noun string, tell func(*task)) {
 	told := 0
 	for _, t := range s.maps {

@@ -17,7 +17,7 @@ import (
 type run struct {
 	engine.RunWritten
 	name  runName
-	tasks int // whose records it may hold
+	tasks int // how many tasks' records it may hold
 }
 
 // A runName is a run's task, and its place among that task's runs, from 1.
@@ -39,14 +39,14 @@ func (r run) items() []item {
 	return items
 }
 
-// A pool is a worker, which may sort its tasks' records together.
-type pool struct {
+// A worker may pool its tasks, so that one run holds the records of several.
+type worker struct {
 	latest *task
 	tasks  int // since its last run
 }
 
 func (e *Explainer) addRun(written engine.RunWritten) {
-	p := e.pools[written.Task.Worker]
+	p := e.workers[written.Task.Worker]
 	t := p.latest // a pool's last run comes after its last task's end
 	t.runCount++
 	r := run{written, runName{t.Number, t.runCount}, 1}
@@ -71,7 +71,7 @@ func (e *Explainer) addRun(written engine.RunWritten) {
 	}
 }
 
-// firstFinalRun returns the first that the task left for the reducers.
+// firstFinalRun returns the first run that the task left for the reducers.
 func (t *task) firstFinalRun() (_ run, ok bool) {
 	if i := slices.IndexFunc(t.runs, func(r run) bool { return r.Final }); i >= 0 {
 		return t.runs[i], true

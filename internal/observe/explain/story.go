@@ -10,10 +10,10 @@ import (
 	"linemill/internal/observe/show"
 )
 
-// Of a job that is too large to show whole, so much is shown of each step.
+// Each step of a large job shows only so many records and tasks.
 const fewRecords, fewTasks = 5, 3
 
-// A story is the telling of a job that has ended.
+// A story is the explanation of a job, while it is being written.
 type story struct {
 	*Explainer
 	page
@@ -77,7 +77,7 @@ func (t *task) fate() string {
 	return ", and FAILED"
 }
 
-// named says what command has a role, or else that none has.
+// named returns a sentence that names a role's command; or otherwise, if there is none.
 func named(role, command, otherwise string) string {
 	if command == "" {
 		return otherwise

@@ -36,7 +36,7 @@ func (s *story) runTable(r run) {
 	s.sortedTable(r.items(), r.Records, sortedColumns{partition: r.Final})
 }
 
-// sortedColumns are those that a table of sorted records may have besides them.
+// sortedColumns are the optional columns of a table of sorted records.
 type sortedColumns struct{ partition, from bool }
 
 func (s *story) sortedTable(items []item, total int64, with sortedColumns) {

@@ -65,12 +65,12 @@ func (e *Entry) Update(p *profile.Profile) error {
 	return nil
 }
 
-// End records how the job ended, and makes room for it.
+// End records how the job ended, and prunes older jobs.
 func (e *Entry) End(p *profile.Profile) error {
 	return errors.Join(e.Update(p), e.file.Close(), e.store.prune(e.ID, e.size > largeJob))
 }
 
-// Discard forgets a job that never was one.
+// Discard removes the entry of a command line that was refused.
 func (e *Entry) Discard() {
 	_ = os.Remove(e.file.Name()) // else pruning will
 	_ = e.file.Close()

@@ -3,7 +3,7 @@
 // Each job is one file of two lines of JSON. The first is written at the start.
 // The second is overwritten as the job goes on, and when it ends; a reader that
 // finds it torn falls back on the first. Nothing is synced, since a job must not
-// wait for its own diary. docs/observing.md describes the format.
+// wait for its history. docs/observing.md describes the format.
 //
 // A running job holds a POSIX lock on its file. The kernel drops that however
 // the process ends, and tells others who holds it. So no process id is stored,
@@ -64,7 +64,7 @@ func isID(id string) bool {
 
 func (s Store) path(id string) string { return filepath.Join(s.dir, id+suffix) }
 
-// ids returns those of all jobs, the newest first.
+// ids returns the ids of all jobs, the newest first.
 func (s Store) ids() (ids []string, err error) {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

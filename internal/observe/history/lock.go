@@ -46,8 +46,8 @@ func (s Store) Kill(job *Job) error {
 	if !isRunning || job.State != profile.Running {
 		return fmt.Errorf("job %s is not running; its state is %s", job.ID, job.State)
 	}
-	// On Linux this is a handle on the very process, so if that still has the lock
-	// afterwards, not even an id that is reused this instant gets the signal.
+	// On Linux, FindProcess returns a handle on the process itself. If the same pid still holds
+	// the lock afterwards, the signal cannot reach another process that has reused the pid.
 	process, err := os.FindProcess(pid)
 	if err != nil {
 		return err

@@ -5,8 +5,8 @@ import "os"
 const (
 	keptJobs  = 100
 	keptBytes = 32 << 20
-	// Pruning looks at every file, so it waits for so many jobs too many, or for a
-	// large one.
+	// Pruning looks at every file, so it waits until there are slackJobs too many, or
+	// a job's file is larger than largeJob.
 	slackJobs = 20
 	largeJob  = 64 << 10
 )

@@ -26,7 +26,7 @@ func (p *Profile) Advice() string {
 	return cmp.Or(p.adviseOnReducers(), p.adviseOnTinyTasks(), p.adviseOnPasses())
 }
 
-// spell returns an option as the job's command has it.
+// spell picks an option's spelling for the job's command.
 func (p *Profile) spell(run, streaming string) string {
 	if p.Command == "streaming" {
 		return streaming

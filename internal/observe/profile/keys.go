@@ -20,7 +20,7 @@ const (
 	exactRecords = 10_000
 	// resolution is the records seen so far, divided by the mean gap.
 	resolution = 2048
-	// A key that was met less often than this, in the gaps, may be mere chance.
+	// A key with fewer samples than this may owe them to chance.
 	leastSamples = 10
 	hotKeys      = 10
 )

@@ -1,6 +1,6 @@
 package profile
 
-// This file makes copies of a profile that are fit to be kept.
+// This file makes copies of a profile that are safe to store.
 
 import (
 	"slices"

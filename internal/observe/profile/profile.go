@@ -26,13 +26,13 @@ const (
 	// Killed is a job or task that was stopped from outside, as by a signal or
 	// by the reader of its output.
 	Killed State = "killed"
-	// Lost is a job whose process ended without a last word, as after kill -9.
+	// Lost is a job whose process ended without recording it, as after kill -9.
 	Lost State = "lost"
 )
 
 // About is a job as its user wrote it.
 type About struct {
-	Command  string   `json:"command"` // run, sort or streaming
+	Command  string   `json:"command"` // such as run or streaming
 	Name     string   `json:"name,omitempty"`
 	Inputs   []string `json:"inputs,omitempty"`
 	Output   string   `json:"output,omitempty"`
@@ -58,7 +58,7 @@ type Profile struct {
 	InputFiles int   `json:"input_files"`
 	MapTasks   int   `json:"map_tasks"`
 	Reducers   int   `json:"reducers"`
-	// ReducesByCommand is unset for a built-in reducer, which all cores work for.
+	// ReducesByCommand is unset for a built-in reducer, which runs on all cores.
 	ReducesByCommand bool `json:"reduces_by_command"`
 	FailedAttempts   int  `json:"failed_attempts"`
 	// These keep advice from naming a flag that was given.
@@ -106,11 +106,11 @@ type Counts struct {
 
 // Shuffle is the sorted runs, and how they were merged.
 type Shuffle struct {
-	// These are of the runs that map tasks left for the reducers.
+	// The runs that map tasks left for the reducers.
 	Runs    int   `json:"runs"`
 	Records int64 `json:"records"`
 	Bytes   int64 `json:"bytes"`
-	// These are of all that went to disk, also on the way to a combiner.
+	// All runs that went to disk, including those that only a combiner read.
 	SpilledRuns  int   `json:"spilled_runs"`
 	SpilledBytes int64 `json:"spilled_bytes"`
 

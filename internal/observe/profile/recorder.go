@@ -59,7 +59,7 @@ func (r *Recorder) describe(plan *engine.Plan) {
 func (r *Recorder) SampleKeys(key func(record []byte) []byte) { r.keys = newKeySampler(key) }
 
 // since returns the seconds from a time in the job until now. It keeps whole
-// microseconds, so that the JSON is free of floating-point dust.
+// microseconds, so that the JSON is free of rounding noise.
 func (r *Recorder) since(start float64) float64 {
 	elapsed := time.Since(r.began) - time.Duration(start*float64(time.Second))
 	return float64(elapsed.Microseconds()) / 1e6
@@ -118,7 +118,7 @@ func (r *Recorder) addRun(e engine.RunWritten) {
 	}
 	run := Shuffle{Runs: 1, Records: e.Records, Bytes: e.Bytes}
 	switch {
-	case e.Final && e.Pooled: // it is no one attempt's
+	case e.Final && e.Pooled: // a pooled run belongs to no single attempt
 		r.p.Shuffle.join(run)
 	case e.Final:
 		r.running[e.Task.Worker].runs.join(run)

@@ -61,7 +61,7 @@ func (m *meter) line(elapsed time.Duration, columns int, colour bool) string {
 	return head + "[" + strings.Repeat(" ", from) + bar + strings.Repeat(" ", width-to) + "] " + strings.Join(facts, "  ")
 }
 
-// facts come in the order of their worth: a narrow screen loses the last.
+// facts returns the most useful first, since a narrow screen loses the last.
 func (m *meter) facts(elapsed time.Duration) (facts []string) {
 	rate := float64(m.Done) / max(elapsed.Seconds(), 0.001)
 	switch {

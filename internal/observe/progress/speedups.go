@@ -10,7 +10,7 @@ import (
 	"linemill/internal/observe/show"
 )
 
-// This file speaks up while a job runs, if a flag would make its mappers much faster. The
+// This file gives a hint while a job runs, if a flag would make its mappers much faster. Such
 // flags change what each mapper sees, so only the user can say that they are safe.
 
 // hintAfter spares short jobs the hint.
@@ -18,9 +18,9 @@ const hintAfter = 2 * time.Second
 
 // Speedups are the flags that the job's command offers, spelled for pasting.
 type Speedups struct {
-	// Splits, if not nil, shares input of some kind among n mappers.
+	// Splits, if not nil, returns the flag that shares input of some kind among n mappers.
 	Splits func(n int, kind input.Kind) string
-	// Batches, if not empty, gives one mapper many files.
+	// Batches, if not empty, is the flag that gives one mapper many files.
 	Batches string
 }
 

@@ -22,7 +22,7 @@ func TerminalOf(w io.Writer) *Terminal {
 
 // columns returns the screen's width, or 0 while a shell has the job in the background.
 func (t *Terminal) columns() int {
-	if t.isAnothers() {
+	if t.isInBackground() {
 		return 0
 	}
 	if size, err := unix.IoctlGetWinsize(int(t.file.Fd()), unix.TIOCGWINSZ); err == nil && size.Col > 0 {
@@ -31,8 +31,8 @@ func (t *Terminal) columns() int {
 	return 80
 }
 
-// isAnothers reports whether another process group is in the foreground.
-func (t *Terminal) isAnothers() bool {
+// isInBackground reports whether another process group is in the foreground.
+func (t *Terminal) isInBackground() bool {
 	answer, err := unix.IoctlGetInt(int(t.file.Fd()), unix.TIOCGPGRP)
 	group := int(int32(answer)) // the kernel writes only 32 bits
 	return err == nil && group > 0 && group != unix.Getpgrp()

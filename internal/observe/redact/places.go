@@ -27,7 +27,7 @@ func isSecretName(name string) bool {
 // places match where secrets stand. The secret is the only group.
 var places = sync.OnceValue(func() []*regexp.Regexp {
 	const value = `("[^"]*"|'[^']*'|[^\s'"&;|` + "`" + `]+)`
-	// A name ends with its telling word, so that "tokenizer: x" or "tokens=5" is none.
+	// In a name, only _ . or - may follow the secret word, so "tokenizer: x" and "tokens=5" do not match.
 	name := `(?:` + strings.ReplaceAll(secretWords, ".", `\.`) + `)(?:[_.-][\w.-]*)?`
 	return []*regexp.Regexp{
 		// scheme://user:SECRET@host, but not host:port/path@x

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// Quotations blanks what a message quotes with %q, as linemill's errors do records
-// and keys. Commands, which they put in backquotes, stay. Call it before masking
-// secrets, which may take away a quote or a backslash.
+// Quotations blanks what a message quotes with %q, which is how linemill's errors quote
+// records and keys. Commands are in backquotes, and stay. Call it before masking
+// secrets, since masking may take away a quote or a backslash.
 //
 // A file's name may hold a stray quote, so quotes are not simply paired off. Each
 // that could open a quotation is tried, also one that seems to close another.

@@ -17,7 +17,8 @@ type Lens struct {
 	Record, Key View
 	// Sorted is given an item of a run.
 	Sorted func(spill.Sample) []byte
-	// IsFused says that the reducer's aggregator does the mapper's work, so that Record stands in for the mapper.
+	// IsFused says that the job has no mapper of its own, since the aggregator picks the
+	// fields. Record then shows what the mapper would have written.
 	IsFused bool
 	// BinaryPipe says that a reducer command reads something other than lines.
 	BinaryPipe bool
