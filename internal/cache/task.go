@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 	"syscall"
@@ -164,11 +163,8 @@ func storeFailure(err error) error {
 	if errors.Is(err, store.ErrFull) {
 		return errors.New("the job's results do not all fit within --cache-size")
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("the cache could not be written (%w)", pathErr.Err)
-	}
-	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
-		return fmt.Errorf("the cache could not be written (%w)", linkErr.Err)
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return fmt.Errorf("the cache could not be written (%w)", errno)
 	}
 	return err
 }

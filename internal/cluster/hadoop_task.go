@@ -22,8 +22,8 @@ import (
 )
 
 const (
-// reporter starts the lines of stderr that are meant for Hadoop. It is not the usual prefix,
-// since the commands' own reports are meant for the engine, which has already read them.
+	// reporter starts the lines of stderr that are meant for Hadoop. It is not the usual prefix,
+	// since the commands' own reports are meant for the engine, which has already read them.
 	reporter = "linemill-reporter:"
 	// heartbeat is well within the ten minutes after which Hadoop kills a silent task.
 	heartbeat = 20 * time.Second
@@ -32,7 +32,7 @@ const (
 	receiptPrefix = "_receipt-"
 )
 
-func (t *task) runOnHadoop(ctx context.Context) error {
+func (t *Task) runOnHadoop(ctx context.Context) error {
 	defer t.startHeartbeat()()
 	t.fs = fileSystem{shell: hadoopShell(hadoopOnThisHost(t.Plan.Hadoop), t.Plan.Options), env: hadoopShellEnv()}
 	t.destination = attemptDestination(os.Getenv("mapreduce_task_output_dir"))
@@ -89,7 +89,7 @@ func attemptDestination(dir string) destination {
 	return destination{base: dir}
 }
 
-func (t *task) mapOnHadoop(ctx context.Context, job engine.Job) error {
+func (t *Task) mapOnHadoop(ctx context.Context, job engine.Job) error {
 	listed, err := t.Plan.fileAt(os.Getenv("mapreduce_map_input_file"))
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (t *task) mapOnHadoop(ctx context.Context, job engine.Job) error {
 	return t.mapShare(ctx, job, assignment{&file, offset, t.Stdin}, &steeringWriter{out: bufio.NewWriterSize(t.Stdout, pipeBuffer)})
 }
 
-func (t *task) reduceOnHadoop(ctx context.Context, job engine.Job) error {
+func (t *Task) reduceOnHadoop(ctx context.Context, job engine.Job) error {
 	partition, err := strconv.Atoi(os.Getenv("mapreduce_task_partition"))
 	if err != nil {
 		return errors.New("the task was not told its partition")
@@ -129,11 +129,11 @@ func (t *task) reduceOnHadoop(ctx context.Context, job engine.Job) error {
 	return t.deliver(ctx, files)
 }
 
-func (t *task) report(format string, args ...any) {
+func (t *Task) report(format string, args ...any) {
 	_, _ = fmt.Fprintf(t.Stderr, reporter+format+"\n", args...) // there is nowhere to report this
 }
 
-func (t *task) startHeartbeat() (stop func()) {
+func (t *Task) startHeartbeat() (stop func()) {
 	ticker, stopped := time.NewTicker(heartbeat), make(chan struct{})
 	go func() {
 		for {
@@ -153,7 +153,7 @@ func (t *task) startHeartbeat() (stop func()) {
 
 // leaveFailure saves a message under a name that starts with the attempt's number. A task that
 // has failed its job has used up its attempts, so its last message sorts last.
-func (t *task) leaveFailure(ctx context.Context, message []byte) error {
+func (t *Task) leaveFailure(ctx context.Context, message []byte) error {
 	attempt := os.Getenv("mapreduce_task_attempt_id")
 	path := filepath.Join(t.scratch, fmt.Sprintf("%04s-%s", attempt[strings.LastIndexByte(attempt, '_')+1:], attempt))
 	if err := os.WriteFile(path, message, 0o644); err != nil {

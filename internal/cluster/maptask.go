@@ -14,7 +14,7 @@ import (
 )
 
 // mapShare runs the map side on the task's share of the input.
-func (t *task) mapShare(ctx context.Context, job engine.Job, a assignment, out pairWriter) error {
+func (t *Task) mapShare(ctx context.Context, job engine.Job, a assignment, out pairWriter) error {
 	source := job.First().Inputs[0].Source.Clone() // without what was opened to build the job
 	job.First().Inputs[0].Source = source
 	share, err := t.fetchShare(ctx, source, a)
@@ -34,7 +34,7 @@ func (t *task) mapShare(ctx context.Context, job engine.Job, a assignment, out p
 	return err
 }
 
-func (t *task) mapAndSend(ctx context.Context, job engine.Job, file *File, numbers reservation, out pairWriter) error {
+func (t *Task) mapAndSend(ctx context.Context, job engine.Job, file *File, numbers reservation, out pairWriter) error {
 	plan, err := engine.NewPlan(job)
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 
 // reduce writes the part of a partition, and returns its path for the caller to deliver. A job
 // without reducers has one such task too, which checks the map tasks' findings against each other.
-func (t *task) reduce(ctx context.Context, job engine.Job, partition int, pairs pairSource) (parts []string, done receipt, err error) {
+func (t *Task) reduce(ctx context.Context, job engine.Job, partition int, pairs pairSource) (parts []string, done receipt, err error) {
 	r := &receiver{read: pairs}
 	reports, err := r.readReports()
 	if err != nil {

@@ -47,7 +47,7 @@ type share struct {
 
 // fetchShare puts the task's share of a file on its disk. It reads a.lines to the end even if
 // it has no use for them, since Hadoop fails a task that does not.
-func (t *task) fetchShare(ctx context.Context, source *input.Source, a assignment) (share, error) {
+func (t *Task) fetchShare(ctx context.Context, source *input.Source, a assignment) (share, error) {
 	f := a.file
 	if f.IsShared {
 		fetched, err := t.fetch(ctx, f, topSize)
@@ -85,7 +85,7 @@ func (t *task) fetchShare(ctx context.Context, source *input.Source, a assignmen
 }
 
 // fetch returns a local path for at least the wanted number of a file's first bytes.
-func (t *task) fetch(ctx context.Context, f *File, wanted int64) (string, error) {
+func (t *Task) fetch(ctx context.Context, f *File, wanted int64) (string, error) {
 	if f.ShippedCopy != "" {
 		return f.ShippedCopy, nil
 	}

@@ -25,7 +25,7 @@ import (
 
 const fsShellClass = "org.apache.hadoop.fs.FsShell"
 
-func (t *task) runOnSpark(ctx context.Context) error {
+func (t *Task) runOnSpark(ctx context.Context) error {
 	if len(t.Args) != 3 {
 		return errors.New("want the task's phase, number and attempt")
 	}
@@ -72,7 +72,7 @@ func (t *task) runOnSpark(ctx context.Context) error {
 
 // enterArchive goes where the shipped files are, and finds FsShell among the executor's jars.
 // An executor often has no hadoop command.
-func (t *task) enterArchive() error {
+func (t *Task) enterArchive() error {
 	executorDir, err := os.Getwd() // it has the application's own jars
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func (p *Plan) sparkAssignments() (all []assignment) {
 	return all
 }
 
-func (t *task) mapOnSpark(ctx context.Context, job engine.Job, number int) error {
+func (t *Task) mapOnSpark(ctx context.Context, job engine.Job, number int) error {
 	a := t.Plan.sparkAssignments()[number]
 	if path, isLocal := t.fs.localPath(a.file.Location); isLocal {
 		file, err := os.Open(path)
@@ -169,7 +169,7 @@ func lineAfter(file *io.SectionReader, offset int64) (int64, error) {
 	return file.Size(), nil
 }
 
-func (t *task) reduceOnSpark(ctx context.Context, job engine.Job, partition int, blocks []storedBlock) error {
+func (t *Task) reduceOnSpark(ctx context.Context, job engine.Job, partition int, blocks []storedBlock) error {
 	pairs, err := mergeBlocks(blocks, job.Memory/8)
 	if err != nil {
 		return err
@@ -188,6 +188,6 @@ func (t *task) reduceOnSpark(ctx context.Context, job engine.Job, partition int,
 	return writeFrame(t.Stdout, partition, encoded)
 }
 
-func (t *task) sendFailure(_ context.Context, message []byte) error {
+func (t *Task) sendFailure(_ context.Context, message []byte) error {
 	return writeFrame(t.Stdout, failureChannel, message)
 }

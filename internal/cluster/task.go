@@ -33,10 +33,7 @@ type Task struct {
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-}
 
-type task struct {
-	Task
 	scratch string
 	fs      fileSystem
 	// destination is the attempt's own directory for parts.
@@ -44,13 +41,13 @@ type task struct {
 }
 
 // Run does the task's work. It explains a failure on stderr, and to the client.
-func (given Task) Run(ctx context.Context) (err error) {
+func (t Task) Run(ctx context.Context) (err error) {
 	scratch, err := makeScratch("linemill-task-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = scratch.Remove() }() // what stays is stale, and the next task tries again
-	t := &task{Task: given, scratch: scratch.Path}
+	t.scratch = scratch.Path
 
 	run, tellClient := t.runOnHadoop, t.leaveFailure
 	if len(t.Args) > 0 {
@@ -74,12 +71,12 @@ func setTaskTuning(job *engine.Job) {
 }
 
 // localOutput is where the engine writes the task's parts.
-func (t *task) localOutput() *output.Dir {
+func (t *Task) localOutput() *output.Dir {
 	return &output.Dir{Path: filepath.Join(t.scratch, "output"), Codec: t.Plan.Codec, NoMarker: true}
 }
 
 // nameParts gives the i'th of the engine's parts its name in the whole job, and returns their paths.
-func (t *task) nameParts(count int, name func(i int) string) (paths []string, err error) {
+func (t *Task) nameParts(count int, name func(i int) string) (paths []string, err error) {
 	packed := t.Plan.Codec.Suffix()
 	for i := range count {
 		paths = append(paths, filepath.Join(t.scratch, name(i)+t.Plan.Suffix+packed))
@@ -90,11 +87,11 @@ func (t *task) nameParts(count int, name func(i int) string) (paths []string, er
 	return paths, nil
 }
 
-func (t *task) deliver(ctx context.Context, paths []string) error {
+func (t *Task) deliver(ctx context.Context, paths []string) error {
 	return t.fs.put(ctx, paths, t.destination, t.scratch)
 }
 
-func (t *task) receiptFor(parts []string, counts engine.Counts) receipt {
+func (t *Task) receiptFor(parts []string, counts engine.Counts) receipt {
 	done := newReceipt(counts)
 	for _, path := range parts {
 		done.Parts = append(done.Parts, t.destination.of(filepath.Base(path)))

@@ -68,7 +68,6 @@ func (s *Store) create() (_ *os.File, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.staging == nil {
-		private.RemoveStale(s.dir, stagingPrefix)
 		if s.older, err = list(s.dir); err != nil {
 			return nil, err
 		}

@@ -3,10 +3,8 @@ package dfs
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"linemill/engine/braces"
@@ -73,12 +71,7 @@ func match(p Path, patterns []string) ([]Path, error) {
 	if err != nil {
 		return nil, err
 	}
-	pattern := bangClass().ReplaceAllStringFunc(patterns[0], func(s string) string {
-		if s == "[!" {
-			return "[^"
-		}
-		return s
-	})
+	pattern := toGoGlob.Replace(patterns[0])
 	var matches []Path
 	for _, name := range names {
 		ok, err := path.Match(pattern, name)
@@ -96,8 +89,8 @@ func match(p Path, patterns []string) ([]Path, error) {
 	return matches, nil
 }
 
-// bangClass finds each "[!", and steps over escaped characters.
-var bangClass = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\.|\[!`) })
+// toGoGlob spells [!a] as [^a]. The first two pairs step over escapes.
+var toGoGlob = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^")
 
 func unlessAbsent(err error) error {
 	if absent(err) {

@@ -3,7 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/hex"
+	"fmt"
 	"math"
 	"strconv"
 )
@@ -14,13 +14,7 @@ func (t Type) AppendText(dst, data []byte) []byte {
 	case Offset:
 		return strconv.AppendUint(dst, binary.BigEndian.Uint64(data), 10)
 	case Bytes:
-		for i := range data {
-			if i > 0 {
-				dst = append(dst, ' ')
-			}
-			dst = hex.AppendEncode(dst, data[i:i+1])
-		}
-		return dst
+		return fmt.Appendf(dst, "% x", data)
 	case Typed:
 		return appendObject(dst, data)
 	}

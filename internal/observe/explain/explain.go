@@ -32,10 +32,10 @@ type Explainer struct {
 	lens          show.Lens
 	order         sortx.Order // as the engine has it
 
-	running       map[int]*task   // by worker
-	maps, reduces []*task         // those that are kept
-	workers       map[int]*worker // by worker
-	merge         []item          // the first items of the merge
+	running       map[int]*task // by worker
+	maps, reduces []*task       // those that are kept
+	workers       map[int]*worker
+	merge         []item // the first items of the merge
 }
 
 // A task is one attempt, with the first records at each of its points.
@@ -99,10 +99,10 @@ func (e *Explainer) startTask(started engine.Task) {
 	if started.Stage > 0 && started.Number < len(e.reduces) { // a later stage's task is shown as part of that reduce task
 		t = e.reduces[started.Number]
 	}
-	p := cmp.Or(e.workers[t.Worker], new(worker))
-	p.latest = t
-	p.tasks++
-	e.running[t.Worker], e.workers[t.Worker] = t, p
+	w := cmp.Or(e.workers[t.Worker], new(worker))
+	w.latest = t
+	w.tasks++
+	e.running[t.Worker], e.workers[t.Worker] = t, w
 }
 
 func (e *Explainer) addRecords(t *task, point engine.Point, block *sortx.Block) {

@@ -46,14 +46,14 @@ type worker struct {
 }
 
 func (e *Explainer) addRun(written engine.RunWritten) {
-	p := e.workers[written.Task.Worker]
-	t := p.latest // a pool's last run comes after its last task's end
+	w := e.workers[written.Task.Worker]
+	t := w.latest // a pool's last run comes after its last task's end
 	t.runCount++
 	r := run{written, runName{t.Number, t.runCount}, 1}
 	if r.Pooled {
-		r.tasks, p.tasks = max(p.tasks, 1), 0
+		r.tasks, w.tasks = max(w.tasks, 1), 0
 		if e.running[t.Worker] != nil { // it goes on into the next run
-			p.tasks = 1
+			w.tasks = 1
 		}
 		// The kept tasks' records may be in a run that is named after a later one.
 		if t.runCount == 1 && t.Number >= keptTasks && len(e.maps) < 2*keptTasks {
