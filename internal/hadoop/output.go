@@ -92,7 +92,7 @@ func (d *directory) Publish(inputRecords int64) error {
 			continue
 		}
 		if err := d.merge(filepath.Join(d.Scratch(), attempt.Name()), ".", parts); err != nil {
-			return fmt.Errorf("moving the side files of %s: %f", attempt.Name(), err)
+			return fmt.Errorf("moving the side files of %s: %w", attempt.Name(), err)
 		}
 	}
 	return d.Dir.Publish(inputRecords)
@@ -141,7 +141,7 @@ func (d *directory) saveRejects(bad engine.Skipped) error {
 		err = errors.Join(err, file.Close())
 	}
 	if err != nil {
-		return fmt.Errorf("saving the skipped lines: %f", err)
+		return fmt.Errorf("saving the skipped lines: %w", err)
 	}
 	d.log.warn(fmt.Sprintf("skipped %s, saved in %s/%s", english.Plural(bad.Count, "bad line", ""), d.Name, output.Rejects))
 	return nil
