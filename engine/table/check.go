@@ -61,7 +61,7 @@ func (o *Options) checkTop(top *topLines, found header, l *layout) error {
 			return err
 		}
 	}
-	l.isOneColumn = len(found.names) == 1 || found.names == nil && d.IsTable && d.Syntax != JSON && len(top.firstRow(found.end, *d).values) < 2
+	l.isOneColumn = len(found.names) == 1 || found.names == nil && d.IsTable && d.Syntax != JSON && top.startsWithOneField(found.end, d)
 	if o.Use != ByCommand && o.names == nil && d.IsTable && len(found.names) > 1 && found.names[0] != "" && strings.Join(found.names[1:], "") == "" {
 		if row := top.firstRow(found.end, *d); row.extent > 1 { // a spreadsheet pads a title to the table's width
 			return &TitleError{Earlier: found.names, Later: row.values}

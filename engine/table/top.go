@@ -133,3 +133,14 @@ func (t *topLines) firstRow(at int, d Dialect) line {
 	}
 	return line{}
 }
+
+// startsWithOneField looks at the first line that is not blank. It keeps no value, since a line may have millions.
+func (t *topLines) startsWithOneField(at int, d *Dialect) bool {
+	at = t.skipBlankLines(at)
+	end := t.lineEnd(at)
+	if d.Syntax == CSV {
+		end = t.recordEnd(at, csvFormat(d.Separator))
+	}
+	row := Row{wanted: 1}
+	return row.Parse(d, t.trimmed(at, end)) == nil && row.Len() < 2
+}

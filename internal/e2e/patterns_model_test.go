@@ -160,3 +160,36 @@ func TestPatternsGiveANaiveModelsAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestBadLinesAreSkippedWhetherOrNotFieldsAreFused(t *testing.T) {
+	s := newSandbox(t)
+	for seed := range uint64(6) {
+		r := rand.New(rand.NewPCG(seed, 25))
+		var text, rejects, want strings.Builder
+		sums := map[string]int{}
+		for line := 1; line <= 3000; line++ {
+			key, n := fmt.Sprint("k", r.IntN(9)), r.IntN(100)
+			if r.IntN(2+int(seed*seed)) == 0 {
+				fmt.Fprintf(&text, "x%d\t-\t%s\n", n, key)
+				fmt.Fprintf(&rejects, "in\t%d\tx%d\t-\t%s\n", line, n, key)
+			} else {
+				fmt.Fprintf(&text, "%d\t-\t%s\n", n, key)
+				sums[key] += n
+			}
+		}
+		for _, key := range slices.Sorted(maps.Keys(sums)) {
+			fmt.Fprintf(&want, "%s\t%d\n", key, sums[key])
+		}
+		if err := os.WriteFile(filepath.Join(s.dir, "in"), []byte(text.String()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for key, isFused := range map[string]bool{"1,1": true, "1.1,1.2": false} {
+			job := fmt.Sprintf("linemill run -m @fields=3,1 -k %s -r @sum=2 --skip-bad-lines 3000 --rejects bad --split-size %d in", key, 500<<seed)
+			plan, _ := s.command("sh", "-c", job+" --dry-run").Output()
+			got, err := s.command("sh", "-c", job+" && cat bad").Output()
+			if err != nil || string(got) != want.String()+rejects.String() || strings.Contains(string(plan), "picks these fields itself") != isFused {
+				t.Errorf("seed %d: %s gives %.200q, with the plan\n%s%v", seed, job, got, plan, err)
+			}
+		}
+	}
+}

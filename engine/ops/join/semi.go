@@ -45,9 +45,6 @@ func (s *Semi) keeps(hasPartner bool) bool {
 	return hasPartner != s.IsAnti
 }
 
-// keyMemory is about what a Go map takes for a key besides its bytes, while it grows.
-const keyMemory = 64
-
 var errTooManyKeys = errors.New("the keys do not fit")
 
 // Stages reads the right side, if its keys might fit in the given memory. It returns the
@@ -55,20 +52,18 @@ var errTooManyKeys = errors.New("the keys do not fit")
 func (s *Semi) Stages(ctx context.Context, memory int) (_ []engine.Stage, held int, err error) {
 	right := s.Inputs[Right]
 	if right.Source.TextSize() <= 4*int64(memory) { // or reading it would most likely be in vain
-		partners := map[string]struct{}{}
+		partners := &keySet{keys: map[string]struct{}{}}
 		err = s.readKeys(ctx, func(key []byte) error {
-			if _, isKnown := partners[string(key)]; !isKnown {
-				partners[string(key)], held = struct{}{}, held+len(key)+keyMemory
-			}
-			if held > memory {
+			if partners.add(key); partners.memory > memory {
 				return errTooManyKeys
 			}
 			return nil
 		})
 		if !errors.Is(err, errTooManyKeys) {
+			partners.finish()
 			left := s.Inputs[Left]
 			left.Mapper = ops.Map(func(next record.Sink) record.Sink { return s.lookUp(partners, next) })
-			return []engine.Stage{{Inputs: []engine.Input{left}}}, held, err
+			return []engine.Stage{{Inputs: []engine.Input{left}}}, partners.memory, err
 		}
 	}
 	inputs := s.Inputs
@@ -99,13 +94,13 @@ func (s *Semi) readKeys(ctx context.Context, visit func(key []byte) error) error
 	return nil
 }
 
-func (s *Semi) lookUp(partners map[string]struct{}, next record.Sink) record.Sink {
+func (s *Semi) lookUp(partners *keySet, next record.Sink) record.Sink {
 	reader := s.newKeyReader(Left)
 	var kept sortx.Block
 	return record.SinkFunc(func(b *sortx.Block) error {
 		kept = sortx.Block{Data: b.Data, Spans: kept.Spans[:0]}
 		bad := reader.each(b, func(i int, key []byte) error {
-			if _, hasPartner := partners[string(key)]; s.keeps(hasPartner) {
+			if s.keeps(partners.has(key)) {
 				kept.Spans = append(kept.Spans, b.Spans[i])
 			}
 			return nil

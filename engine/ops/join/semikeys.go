@@ -2,7 +2,8 @@ package join
 
 import (
 	"bytes"
-	"cmp"
+
+	"linemill/engine/record"
 
 	"linemill/engine/table"
 	"linemill/sortx"
@@ -38,13 +39,23 @@ func (r *keyReader) each(b *sortx.Block, visit func(i int, key []byte) error) (e
 		}
 		return err
 	}
-	i := -1
-	bad := r.picker.Each(b, func(_ []byte, row int) {
-		if i++; err == nil {
-			err = visit(i, r.ofPicked(row))
+	// One plain column is its own key.
+	isCell := len(r.picker.Cells) == 1 && r.form == sortx.Plain && r.columns.Dialect.Syntax != table.Blanks
+	r.picker.Begin(b)
+	for from := 0; from < len(b.Spans) && err == nil; {
+		rows, bad := r.picker.Pick(b, from)
+		for row := 0; row < rows && err == nil; row++ {
+			if isCell {
+				err = visit(from+row, r.picker.Value(0, row))
+			} else {
+				err = visit(from+row, r.ofPicked(row))
+			}
 		}
-	})
-	return cmp.Or(err, bad)
+		if from += rows; bad != nil && err == nil {
+			err = &record.Error{Index: from, Err: bad}
+		}
+	}
+	return err
 }
 
 func (r *keyReader) ofPicked(row int) []byte {
