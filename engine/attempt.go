@@ -64,7 +64,7 @@ func (a *Attempt) end(err error) *TaskError {
 	}
 	failure := &TaskError{Task: a.Task, Err: err}
 	if _, isCommands := errors.AsType[*proc.Failure](err); isCommands {
-		failure.Step = a.Role
+		failure.Role = a.Role
 	}
 	return failure
 }
@@ -75,7 +75,7 @@ func (a *Attempt) report(ctx context.Context, failure *TaskError, isRetried bool
 		a.Tell(TaskEnded{Task: a.Task, Counts: a.Counts, Err: context.Canceled})
 		return context.Cause(ctx)
 	}
-	if a.Task.Split != nil && failure.Step != "" {
+	if a.Task.Split != nil && failure.Role != "" {
 		failure.Place = a.Task.Split.Place()
 	}
 	a.Tell(TaskEnded{Task: a.Task, Counts: a.Counts, Err: failure, Retried: isRetried})
@@ -98,8 +98,8 @@ const (
 // A TaskError is the failure of a task, which ended its job.
 type TaskError struct {
 	Task Task
-	// Step is the command that failed, if Err is a [*proc.Failure]; else "".
-	Step  Role
+	// Role is that of the command that failed, if Err is a [*proc.Failure]; else "".
+	Role  Role
 	Place input.Place // of a map task
 	Err   error
 	// BadRecord is the record that makes the mapper fail, if one was sought and
@@ -127,8 +127,8 @@ func (e *TaskError) Error() string {
 	if e.Task.Attempt > 0 {
 		where += fmt.Sprintf(", attempt %d", e.Task.Attempt+1)
 	}
-	if e.Step != "" {
-		return fmt.Sprintf("%s: %s failed: %v", where, e.Step, e.Err)
+	if e.Role != "" {
+		return fmt.Sprintf("%s: %s failed: %v", where, e.Role, e.Err)
 	}
 	return fmt.Sprintf("%s: %v", where, e.Err)
 }

@@ -128,6 +128,16 @@ type Hooks struct {
 	Trace int
 }
 
+// ObserveFirst puts an observer ahead of any that the job has.
+func (h *Hooks) ObserveFirst(first func(Event)) {
+	others := h.Observe
+	h.Observe = func(event Event) {
+		if first(event); others != nil {
+			others(event)
+		}
+	}
+}
+
 // A Task names one attempt at a map or reduce task.
 type Task struct {
 	Phase   Phase // Mapping or Reducing

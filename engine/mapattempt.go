@@ -90,16 +90,12 @@ func (a *MapAttempt) ReadsAllBytes() bool {
 }
 
 func (a *MapAttempt) withoutDropped(next record.Sink) record.Sink {
-	var spans []sortx.Span
-	var sources []int
+	next = record.Keep(func(_ *sortx.Block, i int) bool {
+		_, isDropped := slices.BinarySearchFunc(a.Dropped, a.next+int64(i), func(b BadRecord, index int64) int { return cmp.Compare(b.Index, index) })
+		return !isDropped
+	})(next)
 	return record.SinkFunc(func(b *sortx.Block) error {
-		spans, sources = spans[:0], sources[:0]
-		for i, span := range b.Spans {
-			if _, isDropped := slices.BinarySearchFunc(a.Dropped, a.next+int64(i), func(b BadRecord, index int64) int { return cmp.Compare(b.Index, index) }); !isDropped {
-				spans, sources = append(spans, span), append(sources, i)
-			}
-		}
-		err, taken := record.Reindex(next.Put(&sortx.Block{Data: b.Data, Spans: spans, Offset: b.Offset}), sources), len(b.Spans)
+		err, taken := next.Put(b), len(b.Spans)
 		if blamed, ok := errors.AsType[*record.Error](err); ok { // the rest will come again
 			taken = blamed.Index + 1
 		}

@@ -170,10 +170,10 @@ func (r *mapRetries) allow(ctx context.Context, a *MapAttempt, failure *TaskErro
 		return true
 	}
 	job, find := &a.Plan.job, a.input.Mapper.Traits().FindBadRecords
-	if r.failures++; failure.Step != "" && r.failures < job.MapAttempts {
+	if r.failures++; failure.Role != "" && r.failures < job.MapAttempts {
 		return true
 	}
-	if failure.Step != MapperRole || !job.SeeksBadRecords() || find == nil {
+	if failure.Role != MapperRole || !job.SeeksBadRecords() || find == nil {
 		return false
 	}
 	found, whyNot := find(ctx, a, r.maySkip-len(r.dropped)+1)

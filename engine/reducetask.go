@@ -49,7 +49,7 @@ func (e *execution) reduceTask(ctx context.Context, task Task, p partition) (Cou
 			}
 			return a.Counts, nil
 		}
-		isRetried := errors.Is(err, ErrDisturbed) || failure.Step != "" && task.Attempt+1 < e.job.ReduceAttempts
+		isRetried := errors.Is(err, ErrDisturbed) || failure.Role != "" && task.Attempt+1 < e.job.ReduceAttempts
 		if err := a.report(ctx, failure, isRetried); err != nil {
 			return Counts{}, err
 		}

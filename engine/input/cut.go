@@ -121,7 +121,7 @@ func (c *splitter) cutFile(ctx context.Context, i int) error {
 		return o.blame(c.cutMapped(o, ends, split))
 	case c.goesWhole(o, len(ends)):
 		split.Length, split.Whole = f.Info.Size(), true
-		split.content = &wholeFiles{source: c.source, files: []File{f}, first: o.placeLines(o.headerLines+1, 0)}
+		split.content = &wholeFiles{source: c.source, files: []File{f}, first: Place{FirstLine: o.headerLines + 1}}
 		return c.send(&split)
 	case c.counts:
 		return c.skipStream()

@@ -131,11 +131,11 @@ func (m *mapped) place() Place {
 	first, next := m.firstLine(), m.file.lines.lineAt(m.file.snapshot, m.end)
 	switch {
 	case first == 0 || next == 0:
-		return m.file.placeLines(0, 0)
+		return Place{0, 0}
 	case m.hasOpenEnd():
-		return m.file.placeLines(first, next)
+		return Place{first, next}
 	}
-	return m.file.placeLines(first, next-1)
+	return Place{first, next - 1}
 }
 
 func (m *mapped) close() { m.file.release() }

@@ -144,7 +144,3 @@ func (o *opened) verify() (err error) {
 	}
 	return o.blame(err)
 }
-
-func (o *opened) placeLines(first, last int64) Place {
-	return Place{first, last, o.decoded || o.hadBOM || o.endsCR && o.syntax.Clean != nil}
-}

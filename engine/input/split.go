@@ -44,9 +44,6 @@ type content interface {
 type Place struct {
 	// Lines count from 1, and are 0 where not known.
 	FirstLine, LastLine int64
-	// Decoded says that tasks do not get the file's own bytes, but decompressed
-	// or cleaned ones.
-	Decoded bool
 }
 
 // Scan hands the split's records to sink. A record that is blamed with a

@@ -280,7 +280,7 @@ func (q *queued) verify() error { return q.file.verify() }
 func (q *queued) place() Place {
 	q.pool.mu.Lock()
 	defer q.pool.mu.Unlock()
-	return q.file.placeLines(q.firstLine, q.firstLine+max(q.lines-1, 0))
+	return Place{q.firstLine, q.firstLine + max(q.lines-1, 0)}
 }
 
 func (q *queued) close() {

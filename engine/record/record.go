@@ -121,19 +121,19 @@ func Rewrite(fill func(out, in *sortx.Block) error) Transform {
 	}
 }
 
-// Keep returns a transform that passes on the records for which wanted is true, in place.
-func Keep(wanted func(*sortx.Block, sortx.Span) bool) Transform {
+// Keep returns a transform that passes on the records whose indexes are wanted, in place.
+func Keep(wanted func(b *sortx.Block, index int) bool) Transform {
 	return func(next Sink) Sink {
-		var kept []sortx.Span
-		next = WithoutIndexes(next)
+		var spans []sortx.Span
+		var sources []int
 		return SinkFunc(func(b *sortx.Block) error {
-			kept = kept[:0]
-			for _, span := range b.Spans {
-				if wanted(b, span) {
-					kept = append(kept, span)
+			spans, sources = spans[:0], sources[:0]
+			for i, span := range b.Spans {
+				if wanted(b, i) {
+					spans, sources = append(spans, span), append(sources, i)
 				}
 			}
-			return next.Put(&sortx.Block{Data: b.Data, Spans: kept, Offset: b.Offset})
+			return Reindex(next.Put(&sortx.Block{Data: b.Data, Spans: spans, Offset: b.Offset}), sources)
 		})
 	}
 }

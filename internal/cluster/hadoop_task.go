@@ -40,13 +40,11 @@ func (t *Task) runOnHadoop(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	observe := job.Observe
-	job.Observe = func(event engine.Event) {
+	job.ObserveFirst(func(event engine.Event) {
 		if status, ok := event.(engine.Status); ok {
 			t.report("status:%s", status.Text)
 		}
-		observe(event)
-	}
+	})
 	if os.Getenv("mapreduce_task_ismap") == "true" {
 		return t.mapOnHadoop(ctx, job)
 	}

@@ -38,10 +38,10 @@ func (s *submission) withHints(err error) error {
 		return message.WithHint(err, "%s", hint)
 	}
 	task, ok := errors.AsType[*engine.TaskError](err)
-	if !ok || task.Step == "" {
+	if !ok || task.Role == "" {
 		return err
 	}
-	c := s.commandFor(task.Step)
+	c := s.commandFor(task.Role)
 	if c.lacksInterpreter() {
 		err = message.WithHint(err, "%s has no #! line, so it was run as a shell script; start it with one such as #!/usr/bin/env python3", c.words[0])
 	}
@@ -51,7 +51,7 @@ func (s *submission) withHints(err error) error {
 	}
 	again := proc.Program(slices.Concat(s.call.Name, s.call.Args, []string{"--replay", taskName(task.Task)})...)
 	err = message.WithHint(err, "replay the task with:\n    %s", again.Text)
-	if task.Step == engine.MapperRole && s.canSeekBadLines() && !s.template.SeeksBadRecords() {
+	if task.Role == engine.MapperRole && s.canSeekBadLines() && !s.template.SeeksBadRecords() {
 		err = message.WithHint(err, "if one line is to blame, --find-bad-line names it, and --skip-bad-lines N drops it")
 	}
 	return err

@@ -24,7 +24,6 @@ import (
 	"linemill/internal/launch"
 	"linemill/internal/message"
 	"linemill/internal/observe"
-	"linemill/internal/observe/show"
 )
 
 // refusedStatus is Hadoop's exit status for a bad input or output path.
@@ -192,9 +191,6 @@ func (s *submission) run(ctx context.Context) error {
 	if result == nil {
 		logger.failed(ctx.Err() != nil)
 		return s.withHints(err)
-	}
-	if mapper := s.mapping.command; mapper != nil && result.MapInput > 0 && result.MapOutput == 0 && !mapper.IsFilter() {
-		s.log.warn("the mappers read " + show.Count(result.MapInput, "record") + " and wrote none")
 	}
 	logger.succeeded(result, s.stage.Reducers)
 	s.log.info(streamJob, "Output directory: "+s.output.URI())

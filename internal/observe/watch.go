@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"linemill/engine/proc"
+
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
@@ -106,7 +108,7 @@ func (o *observers) run(ctx context.Context, job engine.Job, lens show.Lens) (*e
 		job.Trace = explain.Samples
 		o.explainer = explain.New(lens)
 	}
-	observeFirst(&job, o.observe)
+	job.ObserveFirst(o.observe)
 	o.bar = o.addBar(&job, o.speedups)
 	// The summary names a hot key only if a reducer command had to read it all.
 	showsKeys := o.Report != "" || o.bar != nil && job.First().ReduceCommand() != nil
@@ -117,8 +119,8 @@ func (o *observers) run(ctx context.Context, job engine.Job, lens show.Lens) (*e
 	job.Observe = withoutEchoes(job.Observe)
 	result, err := launch.Run(ctx, job)
 	err = o.end(ctx, err)
-	if result != nil && result.MapInput > 0 && result.Filtered == result.MapInput && !o.Quiet {
-		message.Say(o.Stderr, "note", "none of %s passed the filter", show.Count(result.MapInput, "record"))
+	if result != nil {
+		o.noteNothingLeft(result, job.First().MapCommand())
 	}
 	return result, err
 }
@@ -134,17 +136,6 @@ func (o *observers) runVariation(ctx context.Context, job engine.Job) (*engine.R
 	return launch.Run(ctx, job)
 }
 
-// observeFirst puts an observer ahead of those that the job has.
-func observeFirst(job *engine.Job, first func(engine.Event)) {
-	others := job.Observe
-	job.Observe = func(event engine.Event) {
-		first(event)
-		if others != nil {
-			others(event)
-		}
-	}
-}
-
 // addBar gives the job a progress bar, if stderr is a terminal and the input is not typed there.
 func (o *observers) addBar(job *engine.Job, speedups progress.Speedups) *progress.Bar {
 	terminal := progress.TerminalOf(o.Stderr)
@@ -153,7 +144,7 @@ func (o *observers) addBar(job *engine.Job, speedups progress.Speedups) *progres
 		return nil
 	}
 	bar := progress.NewBar(terminal, speedups)
-	observeFirst(job, bar.Observe)
+	job.ObserveFirst(bar.Observe)
 	if stream, ok := job.Output.(*output.Stream); ok && !o.Check {
 		stream.To = bar.Guard(stream.To)
 	}
@@ -245,4 +236,14 @@ func (o *observers) save(p *profile.Profile) error {
 		failures = append(failures, f.save(shown))
 	}
 	return errors.Join(failures...)
+}
+
+// noteNothingLeft speaks up if a filter or a mapper has left no record, which is seldom meant.
+func (o *observers) noteNothingLeft(result *engine.Result, mapper *proc.Command) {
+	switch fed := result.MapInput - result.Filtered; {
+	case fed == 0 && result.Filtered > 0:
+		message.Say(o.Stderr, "note", "none of %s passed the filter", show.Count(result.Filtered, "record"))
+	case fed > 0 && result.MapOutput == 0 && mapper != nil && !mapper.IsFilter():
+		message.Say(o.Stderr, "note", "the mappers read %s and wrote none", show.Count(fed, "record"))
+	}
 }

@@ -219,6 +219,13 @@ func (d *decimal) takeScientific(text []byte) (rest []byte) {
 	return rest
 }
 
+// ScanNumber returns the pieces of the number that text starts with, such as -1.5e3, and what follows.
+func ScanNumber(text []byte) (negative bool, whole, fraction []byte, exponent int, rest []byte) {
+	var d decimal
+	rest = d.takeScientific(text)
+	return d.negative, d.whole, d.fraction, d.exponent, rest
+}
+
 // takeExponent reads the given letter, in either case, and a signed integer.
 func takeExponent(text []byte, letter byte) (exponent int, rest []byte) {
 	if len(text) < 2 || text[0]|0x20 != letter {

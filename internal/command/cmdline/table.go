@@ -133,6 +133,9 @@ func (t *TableFlags) Options(plain table.Dialect, columns ...*table.Columns) tab
 
 // OpenTable is [table.Open], with the status and the hint of a usage error where that is one.
 func OpenTable(files []input.File, options table.Options) (*table.Table, error) {
+	if options.Zero && options.CSV == table.Yes {
+		return nil, message.Usagef("--csv and -z are incompatible")
+	}
 	t, err := table.Open(files, options)
 	if errors.Is(err, table.ErrMixedNames) {
 		return nil, message.Usagef("%w: say --csv or --csv=false", err)

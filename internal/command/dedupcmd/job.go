@@ -55,12 +55,9 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 	return observe.Job{Job: job, Lens: lens}, nil
 }
 
-// keySet also refuses flags that make no sense together.
+// keySet returns the columns to compare, which may be none.
 func (o *options) keySet() (*table.Columns, error) {
-	switch {
-	case o.table.CSV && o.zero:
-		return nil, message.Usagef("--csv and -z are incompatible")
-	case o.separator == '\n' && !o.zero:
+	if o.separator == '\n' && !o.zero {
 		return nil, message.Usagef("a newline ends a record, and cannot separate its fields")
 	}
 	set := &table.Columns{GroupsByAll: true}

@@ -140,8 +140,6 @@ func (o *options) takeInputs(args []string) ([]string, error) {
 		return nil, message.Usagef("--semi and --anti cannot be used together; drop one of them")
 	case o.filters() && (o.keepsUnpaired != [2]bool{} || o.list != nil || o.auto || o.filler.isGiven):
 		return nil, message.Usagef("--semi and --anti write rows as they are, so -a, -v, -o and -e do not go with them")
-	case o.table.CSV && o.zero:
-		return nil, message.Usagef("--csv and -z are incompatible")
 	case o.table.CSV && o.joinsWholeLines():
 		return nil, message.Usagef("CSV needs a separator, and -t gives none")
 	}

@@ -22,7 +22,6 @@ import (
 	"linemill/internal/observe/check"
 	"linemill/internal/observe/explain"
 	"linemill/internal/observe/profile"
-	"linemill/internal/observe/show"
 )
 
 func (o *options) run(ctx context.Context, stdout, stderr io.Writer) error {
@@ -106,7 +105,7 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 	} else {
 		job.Header = o.ownHeader(c, t)
 	}
-	job.Setup, job.Observe = o.environment, o.observer(stderr, stage.MapCommand())
+	job.Setup, job.Observe = o.environment, o.observer(stderr)
 	var dir *output.Dir
 	if o.output == "" {
 		job.Output = &output.Stream{To: stdout, Name: "standard output", Codec: o.codec, Terminator: record.Lines.Terminator()}
@@ -159,9 +158,8 @@ func (o *options) environment(task engine.Task) (engine.Environment, error) {
 }
 
 // observer writes the tasks' messages, and what else a user should know.
-func (o *options) observer(stderr io.Writer, mapper *proc.Command) func(engine.Event) {
+func (o *options) observer(stderr io.Writer) func(engine.Event) {
 	var line []byte
-	var mapped engine.Flow
 	hintAtCuts := o.hintAtCuts(stderr)
 	return func(event engine.Event) {
 		switch e := event.(type) {
@@ -175,12 +173,6 @@ func (o *options) observer(stderr io.Writer, mapper *proc.Command) func(engine.E
 		case engine.TaskEnded:
 			if task, ok := errors.AsType[*engine.TaskError](e.Err); ok && e.Retried && task.BadRecord == nil {
 				message.Say(stderr, "warning", "%v; trying again", e.Err)
-			} else if e.Err == nil {
-				mapped = mapped.Plus(e.Counts.Flow)
-			}
-		case engine.PhaseStarted:
-			if e.Phase == engine.Publishing && mapper != nil && mapped.MapInput > mapped.Filtered && mapped.MapOutput == 0 && !mapper.IsFilter() {
-				message.Say(stderr, "note", "the mappers read %s and wrote none", show.Count(mapped.MapInput-mapped.Filtered, "record"))
 			}
 		}
 	}

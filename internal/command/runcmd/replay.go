@@ -61,7 +61,7 @@ func (o *options) withReplay(err error) error {
 	if strings.Contains(failure.Error(), "neither read nor wrote") {
 		err = message.WithHint(err, "a command that buffers its output seems idle; have it write at once, as python3 -u does")
 	}
-	if task.Step == engine.MapperRole && failure.Cause == "" && !o.faults.SeeksBadRecords() {
+	if task.Role == engine.MapperRole && failure.Cause == "" && !o.faults.SeeksBadRecords() {
 		err = message.WithHint(err, "if one line is to blame, --find-bad-line names it, and --skip-bad-lines N drops it")
 	}
 	return err

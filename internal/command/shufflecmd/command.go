@@ -101,8 +101,6 @@ func (o *options) check() error {
 		return message.Usagef("--top cannot be used with -n; pipe the sample into a second shuffle")
 	case o.shards == 0 && (o.suffix != "" || o.overwrite):
 		return message.Usagef("--suffix and --overwrite are for shards: add -n N")
-	case o.table.CSV && o.zero:
-		return message.Usagef("--csv and -z are incompatible")
 	}
 	return nil
 }

@@ -94,8 +94,8 @@ func (o *options) runner(stderr io.Writer) runner {
 }
 
 func (o *options) run(ctx context.Context, names []string, stdout, stderr io.Writer, run runner) error {
-	if err := o.checkFlags(); err != nil {
-		return err
+	if o.check && (o.output.Path != "" || o.count || o.top >= 0 || o.table.HasWhere()) {
+		return errors.New("-c and -C write nothing, so -o, --count, --top and --where do not go with them")
 	}
 	set, err := o.keySet()
 	if err != nil {
@@ -134,14 +134,4 @@ func (o *options) run(ctx context.Context, names []string, stdout, stderr io.Wri
 	}
 	_, err = run(ctx, o.job(cmdline.RowsIf(len(o.keys) > 0 && (o.unique || o.top >= 0), t, where), set, t.Top, target))
 	return err
-}
-
-func (o *options) checkFlags() error {
-	switch {
-	case o.check && (o.output.Path != "" || o.count || o.top >= 0 || o.table.HasWhere()):
-		return errors.New("-c and -C write nothing, so -o, --count, --top and --where do not go with them")
-	case o.table.CSV && o.zero:
-		return errors.New("--csv and -z are incompatible")
-	}
-	return nil
 }

@@ -115,7 +115,8 @@ func DropBOM(next record.Sink) record.Sink {
 // terminators, have fewer than limit bytes.
 func ShorterThan(limit int, format record.Format) record.Transform {
 	terminator := len(format.Terminator())
-	return record.Keep(func(b *sortx.Block, span sortx.Span) bool {
+	return record.Keep(func(b *sortx.Block, i int) bool {
+		span := b.Spans[i]
 		after := b.Data[span.End:]
 		size := int(span.End-span.Start) + min(terminator, len(after))
 		if format == (Lines{}) && bytes.HasPrefix(after, []byte("\r\n")) {

@@ -140,15 +140,12 @@ func capture(ctx context.Context, job engine.Job, runner Runner) (o outcome, _ *
 	if err != nil {
 		return outcome{}, nil, err
 	}
-	observe := job.Observe
-	job.Output, job.Observe = out.target(), func(event engine.Event) {
+	job.Output = out.target()
+	job.ObserveFirst(func(event engine.Event) {
 		if started, ok := event.(engine.TaskStarted); ok {
 			o.note(started.Task)
 		}
-		if observe != nil {
-			observe(event)
-		}
-	}
+	})
 	if o.Result, err = runner(ctx, job); err == nil {
 		err = out.digest(ctx)
 	}
