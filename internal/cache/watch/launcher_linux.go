@@ -16,6 +16,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -31,8 +32,18 @@ func init() {
 	}
 	socket, _ := strconv.Atoi(os.Args[1])
 	errno, _ := errors.AsType[syscall.Errno](launch(socket, parseShortcuts(os.Args[2]), os.Args[3], os.Args[4:]))
-	_, _ = unix.Write(socket, []byte{byte(errno)}) // if the watcher has gone, nobody is left to tell
-	os.Exit(127)
+	unfiltered(func() {
+		_, _ = unix.Write(socket, []byte{byte(errno)}) // if the watcher has gone, nobody is left to tell
+		os.Exit(127)
+	})
+}
+
+// unfiltered makes calls on another thread. The filtered thread's own would wait for the
+// watcher, which may have no listener yet, or may have been killed.
+func unfiltered(calls func()) {
+	var done sync.WaitGroup
+	done.Go(calls)
+	done.Wait()
 }
 
 // startLauncher starts a launcher in the command's place, and gives it the lowest descriptor
@@ -55,10 +66,11 @@ func launch(socket int, shortcuts []shortcut, path string, args []string) error 
 	if err != nil {
 		return err
 	}
-	// This thread's own sendmsg would wait for a watcher that has no listener yet.
-	sent := make(chan error)
-	go func() { sent <- unix.Sendmsg(socket, []byte{0}, unix.UnixRights(listener), nil, 0) }()
-	if err := <-sent; err != nil {
+	unfiltered(func() {
+		err = unix.Sendmsg(socket, []byte{0}, unix.UnixRights(listener), nil, 0)
+		_ = unix.Close(listener) // or exec would wait for ever, if the watcher were killed
+	})
+	if err != nil {
 		return err
 	}
 	return syscall.Exec(path, args, os.Environ())
