@@ -243,7 +243,7 @@ func (o *Options) missingNames(l line) (missing int) {
 		isMeant := func(k keys.Key) bool {
 			return k.Column == name && k.IsDerived() && FindColumn(l.values, k.MaybeColumn) != nil
 		}
-		if FindColumn(l.values, name) == nil && !slices.ContainsFunc(o.namedColumns(), isMeant) {
+		if FindColumn(l.values, name) == nil && !slices.ContainsFunc(o.named, isMeant) {
 			missing++
 		}
 	}

@@ -58,7 +58,10 @@ type Options struct {
 
 	Remote input.Remote
 
-	names      []string   // by which Columns go
+	// These two are of the Columns as they were written. Other tasks read them while one resolves the Columns.
+	names []string
+	named []keys.Key
+
 	kind       input.Kind // that the names of all files show, if they count
 	cutsTables bool       // for a command, even if they have no header
 }
@@ -112,7 +115,7 @@ func (o *Options) settle(files []input.File) (err error) {
 		lists = append(lists, columns.Keys)
 	}
 	if o.Header {
-		o.names = Names(lists...)
+		o.names, o.named = Names(lists...), o.namedColumns()
 	} else if o.Plain.Paths, err = NewPaths(lists...); err != nil {
 		return &OptionError{err}
 	}
