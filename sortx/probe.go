@@ -66,23 +66,22 @@ func (t *Tally) hashShort(ring *probeRing, data []byte, spans []Span, i int) int
 	shift, seed, slotSize := t.shift&63, shortSeed, uint32(8*t.stride)
 	for ; i < len(spans); i++ {
 		start, n := int(spans[i].Start), spans[i].End-spans[i].Start
-		if n > maxShort || start+16 > len(data) {
+		if n > MaxShort || start+16 > len(data) {
 			break
 		}
 		key := &ring.keys[i&(ringSize-1)]
 		key.a, key.b = shortKey((*[16]byte)(data[start:start+16]), int(n))
-		ring.offsets[i&(ringSize-1)] = uint32(mix(key.a^seed, key.b)>>shift) * slotSize
+		ring.offsets[i&(ringSize-1)] = uint32(HashShort(key.a^seed, key.b)>>shift) * slotSize
 	}
 	return i
 }
 
 func (t *Tally) hashAny(ring *probeRing, record []byte, i int) {
 	key := &ring.keys[i%ringSize]
-	if len(record) > maxShort {
+	if len(record) > MaxShort {
 		key.a, key.b = maphash.Bytes(tallySeed, record), longRecord|uint64(len(record))
 	} else {
-		var padded [16]byte
-		key.a, key.b = shortKey(&padded, copy(padded[:], record))
+		key.a, key.b = PackShort(record, len(record))
 	}
 	ring.offsets[i%ringSize] = uint32(slotHash(key.a, key.b)>>t.shift) * uint32(8*t.stride)
 }
@@ -130,23 +129,32 @@ func slotHash(a, b uint64) uint64 {
 	if b >= longRecord {
 		return a
 	}
-	return mix(a^shortSeed, b)
+	return HashShort(a^shortSeed, b)
 }
 
-func mix(a, b uint64) uint64 {
+// HashShort hashes the two words of [PackShort].
+func HashShort(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a, b^0x9e3779b97f4a7c15)
 	return (hi ^ lo) * 0xd6e8feb86659fd93
 }
 
-var shortMasks = func() (masks [maxShort + 1][2]uint64) {
+var shortMasks = func() (masks [MaxShort + 1][2]uint64) {
 	for n := range masks {
 		masks[n] = [2]uint64{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
 	}
 	return masks
 }()
 
-// shortKey packs the first n bytes, at most 15, and n itself into two words.
+// PackShort packs the first n bytes of data, at most MaxShort, and n itself into two words.
+func PackShort(data []byte, n int) (a, b uint64) {
+	if len(data) >= 16 {
+		return shortKey((*[16]byte)(data), n)
+	}
+	var padded [16]byte
+	return shortKey(&padded, copy(padded[:], data[:n]))
+}
+
 func shortKey(bytes *[16]byte, n int) (a, b uint64) {
-	masks := &shortMasks[n&maxShort]
+	masks := &shortMasks[n&MaxShort]
 	return binary.LittleEndian.Uint64(bytes[:8]) & masks[0], binary.LittleEndian.Uint64(bytes[8:])&masks[1] | uint64(n)<<56
 }

@@ -44,12 +44,13 @@ type slot = [slotWords]uint64
 const (
 	slotWords  = 3
 	countWord  = 2
-	maxShort   = 15
 	longRecord = 0xff << 56
 	lengthMask = 1<<24 - 1
 	firstSlots = 1 << 8
 	probeBatch = 64 // records between two looks at the size, when that is near its limit
 
+	// MaxShort is the longest record that fits a slot.
+	MaxShort = 15
 	// MaxTallied is the greatest block that a Tally takes, unless none of its records
 	// has more than MaxTalliedRecord bytes.
 	MaxTallied       = 1 << 20

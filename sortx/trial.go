@@ -35,7 +35,7 @@ func (t *Tally) judge() error {
 		return nil
 	}
 	reach := t.Reach
-	if len(t.long) > maxShort*t.distinct/2 {
+	if len(t.long) > MaxShort*t.distinct/2 {
 		reach = t.LongReach
 	}
 	pays := 4*t.repeats >= 3*t.tried || t.repeats*reach >= t.tried*t.distinct || t.distinct < t.Patience

@@ -24,7 +24,7 @@ func (t *aggregator) addRows(picked *sortx.Block) error {
 		to := from
 		if usesTally {
 			to = t.nextUnusual(picked, data, identities, from)
-			if err := t.tally.Add(data, identities[from:to], func(first, end int, states []uint32) error { return t.addValues(from+first, from+end, states) }); err != nil {
+			if err := t.tally.Add(data, identities[from:to], func(first, _ int, states []uint32) error { return t.addValues(from+first, states) }); err != nil {
 				return err
 			}
 		}
@@ -104,7 +104,7 @@ func (t *aggregator) identify(rows int) (data []byte, identities []sortx.Span) {
 }
 
 // addValues adds the values of some rows, whose states the table has just found.
-func (t *aggregator) addValues(from, to int, states []uint32) error {
+func (t *aggregator) addValues(from int, states []uint32) error {
 	words := t.tally.States()
 	if t.aggregate.keepsArrival() {
 		if err := t.sendSpellings(from, words, states); err != nil {
@@ -128,13 +128,13 @@ func (t *aggregator) addValues(from, to int, states []uint32) error {
 		case r.function == Percentile:
 			err = t.addForPercentile(i, from, words[r.offset:], states)
 		case r.sendsValues:
-			err = t.sendTexts(i, from, to)
+			err = t.addForDistinct(i, from, words[r.offset:], states)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if t.arena.isFull() {
+	if t.arena.isFull(t.tally.Len()) {
 		return t.drain()
 	}
 	return nil

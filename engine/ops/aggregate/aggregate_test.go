@@ -209,3 +209,27 @@ func TestPercentilesOfAKeyThatOutgrowsMemory(t *testing.T) {
 		}
 	}
 }
+
+// The values are many enough for several hash sets, and some are too long to be packed.
+func TestDistinctCountsOfManyValues(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	var text strings.Builder
+	seen := map[string]map[string]bool{"few": {}, "many": {}, "rare": {}}
+	for range 400_000 {
+		key, n := "many", r.IntN(150_000)
+		if kind := r.IntN(1000); kind == 0 {
+			key = "rare"
+		} else if kind < 200 {
+			key, n = "few", n%50
+		}
+		value := fmt.Sprintf("%0*d", 12+n%6, n/2) + strings.Repeat("\x00", n%2)
+		seen[key][value] = true
+		fmt.Fprintf(&text, "%s\t%s\t%d\n", key, value, n%7)
+	}
+	want := fmt.Sprintf("few\t%d\t7\nmany\t%d\t7\nrare\t%d\t7\n", len(seen["few"]), len(seen["many"]), len(seen["rare"]))
+	for _, memory := range []int{256 << 10, 100 << 20, 4 << 30} {
+		if got := aggregate(t, text.String(), tabs, []keys.Key{keys.Field(1)}, "@distinct=2,@distinct=3", engine.Tuning{Workers: 2, Memory: memory}, 1<<20); got != want {
+			t.Errorf("in %d bytes, the counts are %q; want %q", memory, got, want)
+		}
+	}
+}

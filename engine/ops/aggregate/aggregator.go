@@ -59,6 +59,7 @@ type aggregator struct {
 
 	hasPartitions bool // whether the identities in the tally start with one
 	arena         valueArena
+	texts         textSet
 	tally         sortx.Tally
 	identities    sortx.Block // of keys that are more than one cell
 	cells         [][]byte    // of one key
@@ -77,16 +78,16 @@ func (t *aggregator) arrange(width int) {
 	t.picker = table.NewPicker(&t.layout.columns)
 	rows, columns := len(t.picker.Widths), len(t.layout.columns.Keys)
 	t.numbers = make([][]decimal.Number, columns)
-	memory, percentiles := t.memory, 0
+	memory, gathered := t.memory, 0
 	for _, r := range t.layout.results {
 		if r.function.readsNumbers() {
 			t.numbers[r.column] = make([]decimal.Number, rows)
 		}
-		if r.function == Percentile {
-			memory, percentiles = t.memory/2, percentiles+1
+		if r.sendsValues {
+			memory, gathered = t.memory/2, gathered+1
 		}
 	}
-	t.arena = valueArena{limit: t.memory - memory, atOnce: percentiles * rows}
+	t.arena = valueArena{limit: t.memory - memory, atOnce: gathered * rows}
 	// A row that goes without the tally costs many that are added to it.
 	reach := 8 * memory / sortx.TallySize(t.layout.stateWords) * 128
 	t.tally = sortx.Tally{Limit: memory, StateWords: t.layout.stateWords, Drain: t.drain, Trial: sortx.Trial{Reach: reach, LongReach: reach, Patience: patience}}

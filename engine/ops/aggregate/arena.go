@@ -9,71 +9,82 @@ package aggregate
 import (
 	"encoding/binary"
 
-	"linemill/engine/decimal"
 	"linemill/sortx/keys"
 	"linemill/sortx/offheap"
 )
 
 const (
-	// A chunk is a word that links to the key's chunk before it, and then values.
-	chunkWords = 16
+	// A key's chunks double between these sizes, in words. Small ones waste little on a key with
+	// few values, and large ones cost few cache misses when they are read.
+	leastChunk, greatestChunk = 2, 64
 	// maxPacked is about how many bytes of values make a pair.
 	maxPacked = 16 << 10
 )
 
-// A valueArena holds the packed values of all keys in the tally. A key's state has the index
-// of the word after its last value, or 0 if it has none.
+// A chain is where a key's values lie, as a word of its state: the size of its last chunk (16
+// bits), the words left in that (16), and the index of the first of those (32). 0 is no values.
+// The word before each chunk is the chain without that chunk.
+type chain uint64
+
+func (c chain) size() int { return int(c >> 48) }
+func (c chain) left() int { return int(uint16(c >> 32)) }
+func (c chain) next() int { return int(uint32(c)) }
+
+// A valueArena holds the packed values of all keys in the tally.
 type valueArena struct {
 	limit  int // in bytes
 	atOnce int // values that may be added between two looks at the limit
 
 	memory offheap.Region
 	words  []uint64
-	packed []byte
 }
 
 func (a *valueArena) open() (err error) {
 	if a.words == nil {
-		a.memory, err = offheap.Reserve(a.limit+8*chunkWords*(a.atOnce+1), a.limit >= 8*offheap.HugePageSize)
+		a.memory, err = offheap.Reserve(a.limit+8*(greatestChunk+1)*(a.atOnce+1), a.limit >= 8*offheap.HugePageSize)
 		a.words = offheap.As[uint64](a.memory)[:0]
 	}
 	return err
 }
 
-func (a *valueArena) isFull() bool { return 8*len(a.words) > a.limit }
-func (a *valueArena) reset()       { a.words = a.words[:0] }
+// isFull is given the number of keys. With a hash set's worth of values for each, to gather
+// more would only leave the cache.
+func (a *valueArena) isFull(keys int) bool {
+	return 8*len(a.words) > min(a.limit, keys*textsAtOnce*packedTextSize)
+}
+
+func (a *valueArena) reset() { a.words = a.words[:0] }
 
 func (a *valueArena) free() {
 	a.memory.Free()
 	a.words = nil
 }
 
-// add adds a value to those that end at next.
-func (a *valueArena) add(next *uint64, value decimal.Packed) {
-	if *next%chunkWords == 0 {
-		start := len(a.words)
-		a.words = a.words[:start+chunkWords]
-		a.words[start], *next = *next, uint64(start)+1
+// add adds a word to a chain.
+func (a *valueArena) add(c *chain, word uint64) {
+	if c.left() == 0 {
+		a.addChunk(c)
 	}
-	a.words[*next] = uint64(value)
-	*next++
+	a.words[c.next()] = word
+	*c -= 1<<32 - 1
 }
 
-// send hands on the values that end at next, in no order.
-func (a *valueArena) send(next uint64, write func(packed []byte) error) error {
-	for a.packed = a.packed[:0]; next != 0; {
-		start := (next - 1) / chunkWords * chunkWords
-		for _, value := range a.words[start+1 : next] {
-			a.packed = binary.LittleEndian.AppendUint64(a.packed, value)
+func (a *valueArena) addChunk(c *chain) {
+	link, size := len(a.words), min(max(2*c.size(), leastChunk), greatestChunk)
+	a.words = a.words[:link+1+size]
+	a.words[link], *c = uint64(*c), chain(size<<48|size<<32|(link+1))
+}
+
+// take appends up to maxPacked bytes of a chain's values, in no order, and returns the rest of the chain.
+func (a *valueArena) take(packed []byte, c chain) (_ []byte, rest chain) {
+	for c != 0 && len(packed)+8*greatestChunk <= maxPacked {
+		start := c.next() + c.left() - c.size()
+		for _, word := range a.words[start:c.next()] {
+			packed = binary.LittleEndian.AppendUint64(packed, word)
 		}
-		if next = a.words[start]; next == 0 || len(a.packed) >= maxPacked {
-			if err := write(a.packed); err != nil {
-				return err
-			}
-			a.packed = a.packed[:0]
-		}
+		c = chain(a.words[start-1])
 	}
-	return nil
+	return packed, c
 }
 
 // addForPercentile is [aggregator.addNumbers] for a percentile.
@@ -85,10 +96,19 @@ func (t *aggregator) addForPercentile(result, from int, words []uint64, states [
 			state[1]++
 		} else if r.sendsValues {
 			packed := values[i].Pack()
-			if t.arena.add(&state[0], packed); !packed.IsExact() {
+			if t.arena.add((*chain)(&state[0]), uint64(packed)); !packed.IsExact() {
 				err = t.sendExactly(result, from+i)
 			}
 		}
+	}
+	return err
+}
+
+// sendNumbers hands the sorter a key's values in the arena.
+func (t *aggregator) sendNumbers(k key, result int, values chain) (err error) {
+	for values != 0 && err == nil {
+		t.scratch, values = t.arena.take(t.scratch[:0], values)
+		err = t.out.writePacked(k, result, nil, t.scratch)
 	}
 	return err
 }
@@ -97,7 +117,7 @@ func (t *aggregator) addForPercentile(result, from int, words []uint64, states [
 func (t *aggregator) sendNumber(result, row int) error {
 	packed := t.numbers[t.layout.results[result].column][row].Pack()
 	t.scratch = binary.LittleEndian.AppendUint64(t.scratch[:0], uint64(packed))
-	if err := t.out.writePacked(t.keyOfRow(row), result, t.scratch); err != nil || packed.IsExact() {
+	if err := t.out.writePacked(t.keyOfRow(row), result, nil, t.scratch); err != nil || packed.IsExact() {
 		return err
 	}
 	return t.sendExactly(result, row)

@@ -48,8 +48,7 @@ func (g *group) describeValue(p partial) []byte {
 	result, normalised := g.aggregate.result(int(binary.BigEndian.Uint16(p.rest[1:]))), p.rest[4:]
 	text = fmt.Appendf(text, ": for @%s, ", result.Name)
 	if result.Function == Distinct {
-		value, _ := sortx.CutText(normalised)
-		return append(text, value...)
+		return appendTexts(text, p)
 	}
 	for i, packed := range appendUnpacked(nil, p.value) {
 		if i > 0 {
@@ -64,4 +63,20 @@ func (g *group) describeValue(p partial) []byte {
 	}
 	value, _ := decimal.Parse(keys.AppendDigits(nil, normalised))
 	return value.Append(text)
+}
+
+func appendTexts(text []byte, p partial) []byte {
+	if p.rest[3] == oneValue {
+		value, _ := sortx.CutText(p.rest[4:])
+		return append(text, value...)
+	}
+	var set textSet
+	set.add(p.value)
+	for i, packed := range set.texts {
+		if i > 0 {
+			text = append(text, ' ')
+		}
+		text = append(text, packed.text()...)
+	}
+	return text
 }

@@ -3,5 +3,6 @@
 // It works in two halves. On the map side a tally keeps a total for each key (aggregator.go,
 // state.go), and hands the sorter just those, as partial results (partial.go). The merge
 // then adds up each key's partials (fold.go). Percentiles and distinct counts need every
-// value, so their values go through the sorter too, behind their key's totals (values.go).
+// value, so their values go through the sorter too, packed and behind their key's totals
+// (arena.go, distinct.go, values.go).
 package aggregate

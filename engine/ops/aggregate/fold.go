@@ -27,7 +27,8 @@ type group struct {
 	// About the result whose values are passing:
 	current   int
 	packed    selection
-	isSettled bool   // whether its percentiles have been selected
+	texts     distinctCounter
+	isSettled bool   // whether its packed values have been dealt with
 	passed    uint64 // values that came by themselves
 	lastValue []byte
 }

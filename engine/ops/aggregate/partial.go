@@ -5,7 +5,7 @@ package aggregate
 //
 //	        group            rest of the key                         value
 //	totals  normalised key | 0 | [spelled key]                     | rows, widths, a total for each result
-//	packed  normalised key | 1 | result (2) | 0                    | packed numbers, 8 bytes each
+//	packed  normalised key | 1 | result (2) | 0 | [least hash]     | packed numbers, or packed texts
 //	value   normalised key | 1 | result (2) | 1 | normalised value |
 //
 // So the least spelling comes first. If the first to arrive is wanted, the spelled key starts

@@ -4,8 +4,6 @@ package aggregate
 
 import (
 	"encoding/binary"
-
-	"linemill/sortx"
 )
 
 // A key is a group as some row spells it.
@@ -48,10 +46,14 @@ func (t *aggregator) drain() error {
 		}
 		for i, r := range t.layout.results {
 			r.function.readState(&totals.results[i], state[r.offset:], rows)
-			if r.function == Percentile && r.sendsValues {
-				if err := t.arena.send(state[r.offset], func(packed []byte) error { return t.out.writePacked(key, i, packed) }); err != nil {
-					return err
-				}
+			var err error
+			if r.sendsValues && r.function == Distinct {
+				err = t.sendTexts(key, i, chain(state[r.offset]))
+			} else if r.sendsValues {
+				err = t.sendNumbers(key, i, chain(state[r.offset]))
+			}
+			if err != nil {
+				return err
 			}
 		}
 		return t.out.writeTotals(key, totals)
@@ -95,7 +97,7 @@ func (t *aggregator) sendRow(row int) error {
 		totals.results[i] = t.totalOfRow(r, row)
 		var err error
 		if r.sendsValues && r.function == Distinct {
-			err = t.sendTexts(i, row, row+1)
+			err = t.sendText(i, row)
 		} else if r.sendsValues && totals.results[i].values > 0 {
 			err = t.sendNumber(i, row)
 		}
@@ -139,19 +141,6 @@ func (t *aggregator) sendSpellings(from int, words []uint64, states []uint32) er
 		*seen = 1
 		if err := t.out.writeTotals(t.keyOfRow(from+i), nil); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// sendTexts hands the sorter the values of some rows, for a distinct count.
-func (t *aggregator) sendTexts(result, from, to int) error {
-	column := t.layout.results[result].column
-	for row := from; row < to; row++ {
-		if text := t.picker.Value(column, row); !t.reader.IsMissing(text) {
-			if err := t.out.writeValue(t.keyOfRow(row), result, sortx.AppendText, text); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

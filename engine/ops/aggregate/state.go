@@ -6,7 +6,8 @@ package aggregate
 //	Sum, Min, Max     a wide number
 //	Mean              a wide number | absent
 //	Deviation         a wide number | the sum of squares, as another | absent
-//	Percentile        where its next value goes: see [valueArena]    | absent
+//	Percentile        a chain of values | absent
+//	Distinct          a chain of values
 //	Least, Greatest   a short text
 //
 // Absent counts the key's rows that have no value in the state. Most have one, and the tally
@@ -28,6 +29,8 @@ func (f Function) stateWords() int {
 		return 2*wideWords + 1
 	case Percentile:
 		return 2
+	case Distinct:
+		return 1
 	case Least, Greatest:
 		return len(shortText{})
 	}

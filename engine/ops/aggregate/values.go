@@ -17,14 +17,17 @@ func (g *group) addValues(p partial, times uint64) error {
 			return err
 		}
 		g.packed.reset()
-		g.current, g.isSettled, g.passed, g.lastValue = result, g.aggregate.result(result).Function == Distinct, 0, g.lastValue[:0]
+		g.current, g.isSettled, g.passed, g.lastValue = result, false, 0, g.lastValue[:0]
 		g.sorted = append(g.sorted, make([]sortedResult, len(g.totals.results)-len(g.sorted))...)
 	}
 	normalised := p.rest[4:]
-	switch {
+	switch isDistinct := g.aggregate.result(g.current).Function == Distinct; {
+	case p.rest[3] == packedValues && isDistinct:
+		g.sorted[g.current].distinct += g.texts.add(normalised, p.value)
+		return nil
 	case p.rest[3] == packedValues:
 		return g.packed.add(p.value)
-	case g.aggregate.result(g.current).Function == Distinct:
+	case isDistinct:
 		if !bytes.Equal(normalised, g.lastValue) {
 			g.lastValue = append(g.lastValue[:0], normalised...)
 			g.sorted[g.current].distinct++
@@ -53,13 +56,16 @@ func (g *group) sharers(yield func(result int) bool) {
 	}
 }
 
-// settle selects the percentiles of the packed values that have passed. The p'th of n values
-// lies at p% of the way from the first to the last.
+// settle counts the packed values that have passed, or selects their percentiles. The p'th of
+// n values lies at p% of the way from the first to the last.
 func (g *group) settle() error {
 	if g.isSettled {
 		return nil
 	}
-	g.isSettled = true
+	if g.isSettled = true; g.aggregate.result(g.current).Function == Distinct {
+		g.sorted[g.current].distinct += g.texts.finish()
+		return nil
+	}
 	for result := range g.sharers {
 		r, last := &g.sorted[result], g.totals.results[result].values-1
 		place := g.aggregate.result(result).Percent.Times(decimal.Hundredth).Times(decimal.Whole(last))

@@ -101,13 +101,13 @@ func (w *partialWriter) writeValue(k key, result int, normalise func(dst, text [
 	return w.end(b, k)
 }
 
-// writePacked writes some of a percentile's values.
-func (w *partialWriter) writePacked(k key, result int, packed []byte) error {
+// writePacked writes some values as one pair, which sorts by order among the result's others.
+func (w *partialWriter) writePacked(k key, result int, order, packed []byte) error {
 	b := &w.totals
 	start := len(b.Data)
 	b.Data = w.appendNormalised(b.Data, k)
 	groupEnd := len(b.Data)
-	b.Data = append(append(b.Data, valuesTag, byte(result>>8), byte(result), packedValues), packed...)
+	b.Data = append(append(append(b.Data, valuesTag, byte(result>>8), byte(result), packedValues), order...), packed...)
 	b.EndPair(start, groupEnd, len(b.Data)-len(packed))
 	b.Counts = append(b.Counts, 1)
 	return w.end(b, k)
