@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,6 +86,22 @@ func TestPackedNumbersKeepTheirOrder(t *testing.T) {
 		p, q := x.Pack(), y.Pack()
 		if p.IsExact() && p.Number().Compare(x) != 0 || (p != q || p.IsExact()) && cmp.Compare(p, q) != x.Compare(y) {
 			t.Fatalf("%s is packed as %d, and %s as %d", x.Append(nil), p, y.Append(nil), q)
+		}
+	})
+}
+
+func TestSidesAgreeWithExactComparisons(t *testing.T) {
+	numbers := rapid.OneOf(decimals, rapid.StringMatching(`-?[0-2](\.[05]0?)?`), rapid.StringMatching(`-?9{17,19}`))
+	rapid.Check(t, func(t *rapid.T) {
+		boundText := numbers.Draw(t, "bound")
+		bound, _ := Parse([]byte(boundText))
+		values, want := []Number{missing}, []Side{Nowhere}
+		for _, text := range rapid.SliceOf(numbers).Draw(t, "values") {
+			value, _ := Parse([]byte(text))
+			values, want = append(values, value), append(want, Side(1+exactly(text).Cmp(exactly(boundText))))
+		}
+		if got := AppendSides(nil, append(values, missing), bound); !slices.Equal(got, append(want, Nowhere)) {
+			t.Fatalf("the sides are %v; want %v", got, want)
 		}
 	})
 }

@@ -33,17 +33,19 @@ type Where struct {
 }
 
 type test struct {
-	// A row passes if its value is less than, equal to or greater than the text, where these are 1. They
-	// are numbers since a branch on them would be mispredicted. A search finds it equal or greater.
-	allows     [3]uint8
+	// allows has 1 for each side of the text on which a value passes; a branch on a bool would be
+	// mispredicted. For a search, a value that matches is at the text, and any other above it.
+	allows     [decimal.Sides]uint8
 	isOrdering bool
 	text       []byte
 	pattern    *regexp.Regexp // or nil
 }
 
-var comparisons = map[string][3]uint8{
-	"=": {1: 1}, "!=": {0: 1, 2: 1}, "~": {1: 1}, "!~": {2: 1},
-	"<": {0: 1}, "<=": {0: 1, 1: 1}, ">": {2: 1}, ">=": {1: 1, 2: 1},
+var comparisons = map[string][decimal.Sides]uint8{
+	"=": {decimal.At: 1}, "!=": {decimal.Below: 1, decimal.Above: 1},
+	"<": {decimal.Below: 1}, "<=": {decimal.Below: 1, decimal.At: 1},
+	">": {decimal.Above: 1}, ">=": {decimal.Above: 1, decimal.At: 1},
+	"~": {decimal.At: 1}, "!~": {decimal.Above: 1},
 }
 
 // The column may hold an operator only within the quotes of a JSON path.
@@ -129,6 +131,7 @@ type filter struct {
 	bounds  []*decimal.Number // by test: the number that it compares with, or nil
 	cells   []sortx.Span
 	values  []decimal.Number
+	sides   []decimal.Side
 }
 
 // numberIn takes a point for the decimals, and a comma too if the table has that.
@@ -206,21 +209,10 @@ func (f *filter) compareNumbers(column int, b *sortx.Block, from int, indexes []
 		text := f.picker.Value(column, i-from)
 		err = &record.Error{Index: i, Err: BlameColumn(&f.Columns.Keys[column], b.Record(i), &keys.NumberError{Text: string(text[:min(len(text), sampleSize)])})}
 	}
-	allows, bound := &f.tests[column].allows, f.bounds[column]
-	packedBound := bound.Pack()
-	for n, i := range indexes[:good] {
-		value := &f.values[n]
-		if value.IsMissing() {
-			continue
-		}
-		packed, side := value.Pack(), 0
-		if packed > packedBound {
-			side = 2
-		}
-		if packed == packedBound {
-			side = 1 + value.Compare(*bound)
-		}
-		indexes[passed], passed = i, passed+int(allows[side])
+	f.sides = decimal.AppendSides(f.sides[:0], f.values[:good], *f.bounds[column])
+	allows := &f.tests[column].allows
+	for n, side := range f.sides {
+		indexes[passed], passed = indexes[n], passed+int(allows[side%decimal.Sides])
 	}
 	return passed, err
 }
