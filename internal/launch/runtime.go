@@ -19,13 +19,19 @@ func tuneRuntime(workers, memory, fileList int) {
 	// Nearly all memory but the list of files is off the heap; this keeps garbage from adding much.
 	debug.SetMemoryLimit(int64((memory+fileList)/2 + 12<<20))
 	if memory >= roomyMemory {
-		delayFirstCollection()
+		collectSeldom()
 	}
 }
 
-// delayFirstCollection moves that from 4 MiB of heap to 16, which a short job never
-// reaches. Collecting would stop its workers for a tenth of its time.
-var delayFirstCollection = sync.OnceFunc(func() {
+// collectSeldom lets 16 MiB of garbage gather, where Go would collect at 4. Each collection
+// stops the workers: a short job then has none, and a filter of CSV is a tenth quicker.
+var collectSeldom = sync.OnceFunc(func() {
 	usual := debug.SetGCPercent(400)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	runtime.AddCleanup(new([64]byte), func(percent int) { // after the first collection
+		ballast = make([]byte, 16<<20)
+		debug.SetGCPercent(percent)
+	}, usual)
 })
+
+// ballast counts as live heap. It is never touched, so it takes no memory.
+var ballast []byte //nolint:unused // only its size matters
