@@ -14,3 +14,7 @@ linters:
 formatters:
   enable:
     - gofmt
+    - gci
+  settings:
+    gci:
+      sections: [standard, default, prefix(linemill)]

@@ -9,10 +9,9 @@ import (
 	"io"
 	"sync"
 
-	"linemill/sortx"
-
 	"linemill/engine/output"
 	"linemill/engine/record"
+	"linemill/sortx"
 )
 
 // An Output takes records in blocks, or as bytes.

@@ -11,15 +11,14 @@ import (
 	"strings"
 	"testing"
 
-	. "linemill/engine/input"
-	"linemill/sortx/keys"
-
 	"pgregory.net/rapid"
 
 	"linemill/codec"
+	. "linemill/engine/input"
 	"linemill/engine/record"
 	"linemill/engine/table"
 	"linemill/sortx"
+	"linemill/sortx/keys"
 	"linemill/spill"
 )
 

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"io"
 
-	"linemill/engine/record"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"linemill/engine/record"
 )
 
 // encoded returns body for a decoder, which is to take its place.

@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"testing"
 
-	. "linemill/engine/input"
-
 	"github.com/edsrzf/mmap-go"
+
+	. "linemill/engine/input"
 )
 
 func TestAFileThatCannotBeMappedIsReadAsAStream(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	. "linemill/engine/input"
-
 	"linemill/engine/record"
 	"linemill/sortx"
 	"linemill/spill"

@@ -6,9 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"linemill/sortx/keys"
-
 	"linemill/engine/input"
+	"linemill/sortx/keys"
 )
 
 // This file finds a file's header.

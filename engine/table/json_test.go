@@ -8,9 +8,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"linemill/sortx/keys"
-
 	"pgregory.net/rapid"
+
+	"linemill/sortx/keys"
 )
 
 func pathSet(t testing.TB, paths ...string) *Columns {

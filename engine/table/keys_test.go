@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"linemill/sortx"
 	"linemill/sortx/keys"
-
-	"pgregory.net/rapid"
 )
 
 func keyOf(t interface{ Fatal(...any) }, set *Columns, record string) []byte {

@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"linemill/engine/decimal"
-
 	"linemill/engine/record"
 	"linemill/sortx"
 	"linemill/sortx/keys"

@@ -10,10 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"linemill/internal/message"
-
 	"linemill/engine"
 	"linemill/engine/output"
+	"linemill/internal/message"
 )
 
 const (

@@ -10,10 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"linemill/engine/ops"
-
 	"linemill/codec"
 	"linemill/engine"
+	"linemill/engine/ops"
 	"linemill/engine/output"
 	"linemill/engine/proc"
 	"linemill/internal/hadoop/wire"

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"linemill/engine/command"
-
 	"linemill/internal/hadoop/order"
 	"linemill/internal/hadoop/wire"
 )

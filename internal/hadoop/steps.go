@@ -6,16 +6,15 @@ import (
 	"fmt"
 	"math"
 
+	"linemill/engine"
 	"linemill/engine/command"
 	"linemill/engine/ops"
 	"linemill/engine/proc"
-	"linemill/sortx"
-	"linemill/spill"
-
-	"linemill/engine"
 	"linemill/engine/record"
 	"linemill/internal/hadoop/lib"
 	"linemill/internal/hadoop/wire"
+	"linemill/sortx"
+	"linemill/spill"
 )
 
 // A step is a mapper, combiner or reducer while it is being built. Its records pass through:

@@ -13,11 +13,10 @@ import (
 	"syscall"
 	"time"
 
-	"linemill/engine/proc"
-
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
+	"linemill/engine/proc"
 	"linemill/internal/launch"
 	"linemill/internal/message"
 	"linemill/internal/observe/explain"

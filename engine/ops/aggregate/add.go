@@ -6,9 +6,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"linemill/sortx/keys"
-
 	"linemill/sortx"
+	"linemill/sortx/keys"
 )
 
 // addRows adds the picked rows: most in stretches, and the unusual ones by themselves.

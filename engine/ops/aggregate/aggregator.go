@@ -10,9 +10,8 @@ import (
 	"fmt"
 	"slices"
 
-	"linemill/engine/decimal"
-
 	"linemill/engine"
+	"linemill/engine/decimal"
 	"linemill/engine/record"
 	"linemill/engine/table"
 	"linemill/sortx"

@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"linemill/engine/decimal"
-
 	"linemill/sortx"
 	"linemill/sortx/keys"
 	"linemill/spill"

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"linemill/engine/decimal"
-
 	"linemill/sortx"
 	"linemill/sortx/keys"
 	"linemill/spill"

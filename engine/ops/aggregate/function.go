@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"linemill/engine/decimal"
-
 	"linemill/sortx/keys"
 )
 

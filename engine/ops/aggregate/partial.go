@@ -17,7 +17,6 @@ import (
 	"strings"
 
 	"linemill/engine/decimal"
-
 	"linemill/sortx"
 )
 

@@ -15,12 +15,11 @@ package join
 import (
 	"slices"
 
-	"linemill/sortx/keys"
-
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/table"
 	"linemill/sortx"
+	"linemill/sortx/keys"
 )
 
 // Left and Right are the indexes of the two sides.

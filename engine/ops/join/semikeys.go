@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"linemill/engine/record"
-
 	"linemill/engine/table"
 	"linemill/sortx"
 	"linemill/sortx/keys"

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"syscall"
 
-	"linemill/internal/command/shufflecmd"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -25,6 +23,7 @@ import (
 	"linemill/internal/command/jobscmd"
 	"linemill/internal/command/joincmd"
 	"linemill/internal/command/runcmd"
+	"linemill/internal/command/shufflecmd"
 	"linemill/internal/command/sortcmd"
 	"linemill/internal/export"
 	"linemill/internal/message"

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"linemill/internal/message"
-
 	"github.com/spf13/pflag"
 
 	"linemill/engine"
@@ -19,6 +17,7 @@ import (
 	"linemill/engine/ops/aggregate"
 	"linemill/engine/proc"
 	"linemill/engine/table"
+	"linemill/internal/message"
 	"linemill/sortx/keys"
 )
 

@@ -6,11 +6,10 @@ import (
 	"os"
 	"strings"
 
-	"linemill/internal/message"
-
 	"github.com/dustin/go-humanize"
 
 	"linemill/engine/input"
+	"linemill/internal/message"
 )
 
 // ListInputs expands files, directories and globs; no arguments are standard input. It

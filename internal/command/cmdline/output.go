@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"linemill/internal/message"
-
 	"github.com/spf13/pflag"
 
 	"linemill/codec"
 	"linemill/engine/output"
 	"linemill/engine/proc"
+	"linemill/internal/message"
 )
 
 // OutputFlags are -o and --output-codec, for a command whose result is one file.

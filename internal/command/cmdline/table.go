@@ -6,15 +6,13 @@ import (
 	"errors"
 	"strings"
 
-	"linemill/engine"
-	"linemill/sortx/keys"
-
-	"linemill/internal/message"
-
 	"github.com/spf13/pflag"
 
+	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/table"
+	"linemill/internal/message"
+	"linemill/sortx/keys"
 )
 
 // TableFlags are --header, --header-prefix, --csv, --decimal-comma and --na.

@@ -3,10 +3,9 @@ package dedupcmd
 import (
 	"io"
 
-	"linemill/engine/ops"
-
 	"linemill/engine"
 	"linemill/engine/input"
+	"linemill/engine/ops"
 	"linemill/engine/ops/dedup"
 	"linemill/engine/table"
 	"linemill/internal/command/cmdline"

@@ -7,17 +7,16 @@ import (
 	"context"
 	"io"
 
-	"linemill/engine"
-	"linemill/spill"
-
 	"github.com/spf13/cobra"
 
+	"linemill/engine"
 	"linemill/engine/ops/join"
 	"linemill/engine/output"
 	"linemill/engine/record"
 	"linemill/internal/observe"
 	"linemill/internal/observe/profile"
 	"linemill/internal/observe/show"
+	"linemill/spill"
 )
 
 const help = `Examples:

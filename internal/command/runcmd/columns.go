@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"linemill/internal/command/cmdline"
-
 	"linemill/engine/ops"
 	"linemill/engine/ops/aggregate"
 	"linemill/engine/table"
+	"linemill/internal/command/cmdline"
 	"linemill/internal/message"
 	"linemill/sortx/keys"
 )

@@ -9,11 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"linemill/engine/proc"
-
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
+	"linemill/engine/proc"
 	"linemill/engine/record"
 	"linemill/engine/table"
 	"linemill/internal/command/cmdline"

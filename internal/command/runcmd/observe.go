@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"linemill/engine/ops"
-
 	"linemill/engine/input"
+	"linemill/engine/ops"
 	"linemill/engine/record"
 	"linemill/engine/table"
 	"linemill/internal/command/cmdline"

@@ -10,13 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"linemill/internal/command/cmdline"
-
 	"github.com/dustin/go-humanize/english"
 
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/output"
+	"linemill/internal/command/cmdline"
 	"linemill/internal/message"
 )
 

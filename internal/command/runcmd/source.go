@@ -6,14 +6,13 @@ import (
 	"cmp"
 	"io"
 
-	"linemill/sortx/keys"
-
 	"linemill/engine"
 	"linemill/engine/input"
 	"linemill/engine/table"
 	"linemill/internal/command/cmdline"
 	"linemill/internal/message"
 	"linemill/internal/observe/show"
+	"linemill/sortx/keys"
 )
 
 // open looks at the input, and places the job's columns: in the input, or among those that

@@ -8,18 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"linemill/internal/command/cmdline"
-
-	"linemill/engine/command"
-	"linemill/internal/observe/show"
-
 	"linemill/engine"
+	"linemill/engine/command"
 	"linemill/engine/ops"
 	"linemill/engine/ops/aggregate"
 	"linemill/engine/proc"
 	"linemill/engine/record"
 	"linemill/engine/table"
+	"linemill/internal/command/cmdline"
 	"linemill/internal/message"
+	"linemill/internal/observe/show"
 	"linemill/sortx"
 	"linemill/sortx/keys"
 )

@@ -3,14 +3,12 @@ package sortcmd
 import (
 	"cmp"
 
-	"linemill/internal/command/cmdline"
-
-	"linemill/engine/ops"
-
 	"linemill/engine"
+	"linemill/engine/ops"
 	"linemill/engine/output"
 	"linemill/engine/record"
 	"linemill/engine/table"
+	"linemill/internal/command/cmdline"
 )
 
 func (o *options) job(in engine.Input, set *table.Columns, header []byte, target output.Target) engine.Job {

@@ -9,14 +9,13 @@ import (
 	"strings"
 	"sync"
 
-	"linemill/sortx/keys"
-
 	"linemill/engine/input"
 	"linemill/engine/proc"
 	"linemill/engine/table"
 	"linemill/internal/command/cmdline"
 	"linemill/internal/message"
 	"linemill/internal/observe/progress"
+	"linemill/sortx/keys"
 )
 
 // open gives the keys their dialect and their places. Plain text is sorted by its very

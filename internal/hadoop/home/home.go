@@ -20,9 +20,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"linemill/engine/input"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"linemill/engine/input"
 )
 
 const (

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"linemill/engine/decimal"
-
 	"linemill/engine/ops/aggregate"
 	"linemill/internal/hadoop/wire"
 )

@@ -25,9 +25,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"linemill/engine/ops"
-
 	"linemill/engine"
+	"linemill/engine/ops"
 	"linemill/engine/record"
 	"linemill/internal/observe/show"
 	"linemill/sortx"

@@ -3,9 +3,8 @@ package show
 import (
 	"sync"
 
-	"linemill/spill"
-
 	"linemill/engine/table"
+	"linemill/spill"
 )
 
 // A Lens shows the records inside a job as its user thinks of them. The engine
