@@ -2,6 +2,7 @@ package output
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"sync"
@@ -14,7 +15,7 @@ import (
 // straight through; those after it wait in spools.
 type Stream struct {
 	To    io.Writer
-	Name  string // for errors
+	Name  string // for errors; "" is standard output
 	Codec codec.Codec
 	// Terminator is put between two parts if the first does not end in it.
 	Terminator []byte
@@ -37,7 +38,7 @@ func (s *Stream) Open(r Resources) (writers int, err error) {
 		r.Memory /= 2
 	}
 	s.resources, s.finished, s.advanced = r, map[int]*streamPart{}, make(chan struct{})
-	s.out = s.Codec.NewWriter(blamed{allocating(s.To), s.Name}, r.compressors())
+	s.out = s.Codec.NewWriter(blamed{allocating(s.To), cmp.Or(s.Name, "standard output")}, r.compressors())
 	return r.Writers, nil
 }
 

@@ -85,7 +85,7 @@ func (s *submission) replay(ctx context.Context) error {
 
 	job := s.job(func() string { return scratch.Path })
 	job.Only, job.MapAttempts, job.ReduceAttempts = s.replayed, 1, 1
-	job.Output = &output.Stream{To: s.call.Stdout, Name: "standard output"}
+	job.Output = &output.Stream{To: s.call.Stdout}
 	if s.replayed.Phase == engine.Mapping {
 		s.showMapOutput(job.First())
 	}

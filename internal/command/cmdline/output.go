@@ -45,7 +45,7 @@ func (o *OutputFlags) Target(stdout io.Writer) (output.Target, error) {
 	chosen, extension := o.Codec, filepath.Ext(o.Path)
 	switch {
 	case o.Path == "":
-		return &output.Stream{To: stdout, Name: "standard output", Codec: chosen}, nil
+		return &output.Stream{To: stdout, Codec: chosen}, nil
 	case o.flags.Changed("output-codec"):
 	case !codec.ByName(o.Path).CanWrite(), slices.Contains(archives, strings.ToLower(extension)):
 		return nil, message.WithHint(message.Usagef("%s: %s cannot write %s files", o.Path, o.flags.Name(), extension),

@@ -60,10 +60,7 @@ func (t *TableFlags) AddMissingFlag(f *pflag.FlagSet, usage string) {
 
 // AddWhereFlag adds --where.
 func (t *TableFlags) AddWhereFlag(f *pflag.FlagSet) {
-	f.Var(&Value{Parse: func(text string) error {
-		t.tests = append(t.tests, text)
-		return nil
-	}}, "where", "keep only the rows that pass `TEST`, such as status=paid, 'amount>=100' or 'url~^https'; may be repeated")
+	f.Var(ListValue(&t.tests), "where", "keep only the rows that pass `TEST`, such as status=paid, 'amount>=100' or 'url~^https'; may be repeated")
 }
 
 // HasWhere reports whether --where was given.

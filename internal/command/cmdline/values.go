@@ -65,6 +65,14 @@ func (v *Value) String() string { return strings.Join(v.Typed, " ") }
 // Type implements [pflag.Value].
 func (v *Value) Type() string { return "string" }
 
+// ListValue returns a Value that may be given many times.
+func ListValue(list *[]string) *Value {
+	return &Value{Parse: func(text string) error {
+		*list = append(*list, text)
+		return nil
+	}}
+}
+
 // SeparatorValue returns a Value that stores a byte, as -t spells it.
 func SeparatorValue(separator *byte) *Value {
 	return &Value{Parse: func(text string) (err error) {

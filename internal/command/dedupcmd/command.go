@@ -69,10 +69,7 @@ func Command() *cobra.Command {
 func (o *options) addFlags(f *pflag.FlagSet) {
 	o.separator, o.watching.NoHistory, f.SortFlags = '\t', true, false
 	f.SetNormalizeFunc(cmdline.SeparatorAs("separator"))
-	f.VarP(&cmdline.Value{Parse: func(text string) error {
-		o.keys = append(o.keys, text)
-		return nil
-	}}, "key", "k", "compare `KEY`, not the whole record; may be repeated")
+	f.VarP(cmdline.ListValue(&o.keys), "key", "k", "compare `KEY`, not the whole record; may be repeated")
 	f.Var(&cmdline.Value{Parse: func(text string) error {
 		if text != "first" && text != "last" {
 			return errors.New("choose from first, last")

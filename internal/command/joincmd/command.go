@@ -81,7 +81,7 @@ func (o *options) job(ctx context.Context, inputs []string, stdout, stderr io.Wr
 	j := o.join(sides)
 	job := engine.Job{
 		Stages: []engine.Stage{j.Stage()}, Format: record.Terminated(j.Terminator), Tuning: o.tuning,
-		Output: &output.Stream{To: stdout, Name: "standard output", Codec: o.codec},
+		Output: &output.Stream{To: stdout, Codec: o.codec},
 	}
 	if sides[join.Left].hasHeader() || sides[join.Right].hasHeader() {
 		job.Header = j.HeaderLine()

@@ -43,7 +43,7 @@ func (o *options) semiJob(ctx context.Context, sides [2]*side, stdout, stderr io
 		semi.Inputs[i].Columns = semi.Keys[i]
 		semi.Keys[i].Dialect.IsTable = s.Dialect.IsTable || len(s.keys) > 0 && !o.zero // the CR of a CRLF is no part of a key
 	}
-	job := engine.Job{Format: left.Format(), Header: left.Top, Tuning: o.tuning, Output: &output.Stream{To: stdout, Name: "standard output", Codec: o.codec}}
+	job := engine.Job{Format: left.Format(), Header: left.Top, Tuning: o.tuning, Output: &output.Stream{To: stdout, Codec: o.codec}}
 	job.Observe = func(event engine.Event) { // a wrong key or separator would else let a whole list through unnoticed
 		if e, ok := event.(engine.PhaseStarted); ok && e.Phase == engine.Publishing && !semi.HasMatched() && !o.watching.Quiet {
 			message.Say(stderr, "note", "no key of input 1 is among those of input 2")

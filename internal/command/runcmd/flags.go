@@ -65,10 +65,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 		f.Var(once(&o.partitioner), "partitioner", "@hash (default), @range, or a `COMMAND` that is given N as an argument and prints each line's partition")
 
 		f.VarP(cmdline.SeparatorValue(&o.separator), "separator", "t", "fields end at the byte `C` (default tab)")
-		f.VarP(&cmdline.Value{Parse: func(text string) error {
-			o.keys = append(o.keys, text)
-			return nil
-		}}, "key", "k", "group and sort by `KEY`; may be repeated (default 1,1)")
+		f.VarP(cmdline.ListValue(&o.keys), "key", "k", "group and sort by `KEY`; may be repeated (default 1,1)")
 		f.BoolVar(&o.total, "total", false, "aggregate all records as one group, with no key")
 		o.table.AddMissingFlag(f, "take `TEXT` for a missing number, as an empty one is; may be repeated")
 		f.BoolVarP(&o.stable, "stable", "s", false, "keep equal keys in input order, not in the order of their lines")

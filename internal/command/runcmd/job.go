@@ -107,7 +107,7 @@ func (o *options) jobOver(files []input.File, remote input.Remote, stdout, stder
 	job.Setup, job.Observe = o.environment, o.observer(stderr)
 	var dir *output.Dir
 	if o.output == "" {
-		job.Output = &output.Stream{To: stdout, Name: "standard output", Codec: o.codec, Terminator: record.Lines.Terminator()}
+		job.Output = &output.Stream{To: stdout, Codec: o.codec, Terminator: record.Lines.Terminator()}
 	} else {
 		dir = o.directory(files, c)
 		job.Output = dir

@@ -44,10 +44,7 @@ func (o *options) addFlags(f *pflag.FlagSet) {
 	}
 	value("sort", "", "the ordering named `WORD`: general-numeric, human-numeric, month, numeric, random or version", o.setOrdering)
 	o.random.addFlags(f)
-	value("key", "k", "sort by `KEY`; may be repeated", func(text string) error {
-		o.keys = append(o.keys, text)
-		return nil
-	})
+	f.VarP(cmdline.ListValue(&o.keys), "key", "k", "sort by `KEY`; may be repeated")
 	value("field-separator", "t", "fields end at the byte `C`, not before blanks", o.setSeparator)
 	f.BoolVarP(&o.stable, "stable", "s", false, "keep equal keys in input order, not in the order of their lines")
 	f.BoolVarP(&o.unique, "unique", "u", false, "keep only the first of equal keys")
