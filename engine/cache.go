@@ -54,6 +54,8 @@ const (
 	Ran
 	// RanUnsaved is a task that succeeded, but whose result was not written whole.
 	RanUnsaved
+	// SkippedMany is one that succeeded, but skipped more records than a result holds.
+	SkippedMany
 )
 
 // A cachedTask is the engine's side of a [CacheEntry].
@@ -123,9 +125,13 @@ func (c *cachedTask) save(output *mapOutput) {
 	if c.store != nil {
 		err = c.store.Save(c.newResult(), output.runs)
 	}
-	c.outcome = Ran
-	if err != nil || output.logged != nil || finishResult(&c.result, output, c.task.Split) != nil {
+	switch {
+	case output.logged != nil:
+		c.outcome = SkippedMany
+	case err != nil || finishResult(&c.result, output, c.task.Split) != nil:
 		c.outcome = RanUnsaved
+	default:
+		c.outcome = Ran
 	}
 }
 

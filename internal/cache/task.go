@@ -126,6 +126,8 @@ func (t *task) Close(outcome engine.CacheOutcome) {
 		t.whyNotKept = t.keep()
 	case engine.RanUnsaved:
 		t.resultKey, t.whyNotKept = store.Key{}, errors.New("a task's result could not be read back")
+	case engine.SkippedMany:
+		t.resultKey, t.whyNotKept = store.Key{}, errors.New("a task skipped too many bad lines")
 	}
 	t.discardResult()
 	if t.whyNotKept != nil { // the task may have written what others read

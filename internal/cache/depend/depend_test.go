@@ -126,6 +126,7 @@ func TestChanges(t *testing.T) {
 		{"results beside the scripts", importsHelper, "python3 map.py", "echo > notes.txt; mkdir out; echo > out/_SUCCESS", ""},
 		{"results beside a one-liner", ":", "python3 -c 'import json'", "echo > notes.txt", ""},
 		{"a module beside the scripts", importsHelper, "python3 map.py", "echo > other.py", "other.py is new"},
+		{"a package that only importlib can name", importsHelper, "python3 map.py", "mkdir my-rules", "my-rules is new"},
 		{"a module that goes", importsHelper + "; touch other.py", "python3 map.py", "rm other.py", "other.py is gone"},
 		{"results beside scripts whose bytecode was just written", importsHelper + "; echo 'import json' >> map.py", "python3 -u map.py", "echo > notes.txt", ""},
 		{"results beside a module that is run by name", importsHelper, "python3 -m map", "echo > notes.txt", ""},
@@ -293,9 +294,10 @@ func TestCaveats(t *testing.T) {
 		"the clock": {
 			"time.time()", "datetime.now(UTC)", "date.today()", "print systime()", "my $t = time;", "print scalar localtime;", "new Date()",
 			"Date.now()", "System.currentTimeMillis()", "Time.now", "$EPOCHSECONDS", "Sys.time()", "from time import time_ns; time_ns()",
+			"print if $_ < time - 86400", "scalar(localtime)", "print strftime()", "jq -R now",
 		},
 		"randomness":     {"import random", "uuid.uuid4()", "int(rand() * 6)", "$RANDOM", "shuf -n 1", "new SecureRandom()", "os.urandom(4)", "df.sample(5)"},
-		"a file's times": {"key=os.path.getmtime", "s.st_mtime_ns", "[ a -nt b ]", "ls -t models", "find . -mtime 1", "file.lastModified()"},
+		"a file's times": {"key=os.path.getmtime", "s.st_mtime_ns", "[ a -nt b ]", "ls -t models", "find . -mtime 1", "file.lastModified()", "find . -printf %T@"},
 		"":               {"# one line at a time", "brand, operand = row", "datetime.strptime(text, form)", "print scalar(localtime $_)", "sort -r"},
 	} {
 		for _, script := range scripts {

@@ -176,7 +176,7 @@ func readContent(path string, s stamp) (c content) {
 	sum := sha256.New()
 	all := io.MultiWriter(sum, finder)
 	_, _ = all.Write(head) // neither fails
-	finder.searchesAll = isOwn && bytes.HasPrefix(head, []byte(elf.ELFMAG))
+	finder.searchesAll = c.hasHeader || hasScriptSuffix(path) || isOwn && bytes.HasPrefix(head, []byte(elf.ELFMAG))
 	if err == nil {
 		if _, err := io.CopyBuffer(all, io.LimitReader(file, s.size), head); err != nil {
 			return content{err: err}

@@ -152,7 +152,7 @@ func modulesState(dir string) string {
 	var names []string
 	for _, e := range entries {
 		isModule := slices.Contains([]string{".py", ".pyc", ".so", ".pth"}, filepath.Ext(e.Name()))
-		mayBePackage := !e.Type().IsRegular() && !strings.ContainsAny(e.Name(), ".- ")
+		mayBePackage := !e.Type().IsRegular() && !strings.Contains(e.Name(), ".")
 		if isModule || mayBePackage && !isJobOutput(filepath.Join(dir, e.Name())) {
 			names = append(names, e.Name())
 		}

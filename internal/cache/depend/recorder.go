@@ -147,7 +147,7 @@ func (r *Recorder) access(a watch.Access) {
 		is := func(program string) bool {
 			return !isMissing && (filepath.Base(a.Path) == program || filepath.Base(path) == program)
 		}
-		if t.isEnv = is("env") || is("printenv"); is("date") {
+		if t.isEnv = is("env") || is("printenv"); is("date") || is("gdate") {
 			r.noteUnrepeatable("ran date")
 		}
 	case a.Op == watch.List:
