@@ -33,8 +33,10 @@ type Job struct {
 	// Keys are spelled as for -k, and name fields of what Map emits. The first groups, and the
 	// others order each group. The default is field 1.
 	Keys []string
-	// Separator ends those fields; 0 is a tab, or what a table's name or header shows.
+	// Separator ends those fields. 0 is a tab; or without Map, what a table's name or header shows.
 	Separator byte
+	// CSV says that those fields may have quotes. It is implied if the input is CSV with that Separator.
+	CSV bool
 	// Reduce is nil to write the records in the order of their keys.
 	Reduce Reducer
 
@@ -133,6 +135,9 @@ func (job *Job) open(columns *table.Columns) (*input.Source, error) {
 	}
 	plain := table.Dialect{Syntax: table.Separated, Separator: cmp.Or(job.Separator, '\t'), ReadsExponents: true}
 	ofKeys := table.Options{Use: table.ByFields, Columns: []*table.Columns{columns}, Plain: plain, SeparatorIsGiven: job.Separator != 0}
+	if job.CSV {
+		ofKeys.CSV = table.Yes
+	}
 	ofInput := ofKeys
 	if job.Map != nil {
 		ofInput = table.Options{Plain: table.Dialect{Syntax: table.Separated, Separator: '\t'}}
@@ -140,6 +145,9 @@ func (job *Job) open(columns *table.Columns) (*input.Source, error) {
 	ofInput.Header, ofInput.TrustsNames, ofInput.Returns = job.Header, true, table.DropReturns
 	t, err := table.Open(listing.Files, ofInput)
 	if err == nil && job.Map != nil {
+		if t.Dialect.Syntax == table.CSV && t.Dialect.Separator == job.Separator {
+			ofKeys.CSV = table.Yes
+		}
 		_, err = table.NewOutput(t, ofKeys, table.No)
 	}
 	if err != nil {

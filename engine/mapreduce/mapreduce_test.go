@@ -32,6 +32,8 @@ func TestAJobGivesWhatRunGives(t *testing.T) {
 		{"in", "b\t2\r\na\t9\r\nb\t10\r\nb\t2\r\n", Job{}, "a: a\t9\nb: b\t10 b\t2 b\t2\n"},
 		{"in", "b 2\na 9\nb 1e1\n", Job{Map: same, Separator: ' ', Keys: []string{"1,1", "2,2nr"}}, "a: a 9\nb: b 1e1 b 2\n"},
 		{"in.csv", "n,city\n1,\"x,y\"\n2,z\n3,\"x,y\"\n", Job{Header: true, Keys: []string{"city"}}, "x,y: 1,\"x,y\" 3,\"x,y\"\nz: 2,z\n"},
+		{"in.csv", "city,n\n\"x,y\",1\n\"x,z\",2\n", Job{Header: true, Map: same, Separator: ','}, "x,y: \"x,y\",1\nx,z: \"x,z\",2\n"},
+		{"in", "\"x,y\",1\n\"x,z\",2\n", Job{Map: same, CSV: true}, "x,y: \"x,y\",1\nx,z: \"x,z\",2\n"},
 		{"in", `{"k":"b"}` + "\n" + `{"k":"a"}`, Job{Map: same, Keys: []string{".k"}}, `a: {"k":"a"}` + "\n" + `b: {"k":"b"}` + "\n"},
 		{"in", "a\n", Job{Keys: []string{"3,3"}}, "no record has a field 3"},
 		{"in", "a\n", Job{Keys: []string{"@file"}}, "@file cannot be a key"},
