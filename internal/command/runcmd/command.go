@@ -155,11 +155,13 @@ func (o *options) check() error {
 	case o.faults.FindBadRecord && !o.hasMapCommand():
 		return message.Usagef("--find-bad-line needs a mapper command; a built-in names a bad line by itself")
 	case o.faults.SeeksBadRecords() && o.splitBy.Lines > 1 && o.table.Header:
-		return message.Usagef("--find-bad-line and --skip-bad-lines take --split-by %d for the length of a record, so not with --header", o.splitBy.Lines)
+		return message.Usagef("--find-bad-line and --skip-bad-lines cannot be used with both --header and --split-by %d; drop one of them", o.splitBy.Lines)
 	case o.faults.SeeksBadRecords() && (o.splitBy.Place == table.BetweenParagraphs || o.splitBy.Place == table.BeforeMatch):
 		return message.Usagef("--find-bad-line and --skip-bad-lines take out single lines, which would break the records of that --split-by")
 	case o.table.HasWhere() && (o.splitBy.Place == table.BetweenParagraphs || o.splitBy.Place == table.BeforeMatch || o.splitBy.Lines > 1):
 		return message.Usagef("--where takes out single lines, which would break the records of that --split-by")
+	case o.replayed != nil && (o.dryRun || o.watching.Check || o.watching.Explain):
+		return message.Usagef("--replay only runs one task, so it does not go with --dry-run, --check or --explain")
 	case o.rejects != "" && o.faults.SkipBadRecords == 0:
 		return message.Usagef("--rejects needs --skip-bad-lines")
 	case o.separator == '\n':

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"linemill/engine"
+	"linemill/engine/input"
 	"linemill/engine/proc"
 	"linemill/internal/command/cmdline"
 	"linemill/internal/launch"
@@ -47,6 +48,9 @@ func (o *options) withReplay(err error) error {
 		name, value, _ := strings.Cut(flag, "=")
 		line += " " + name + "=" + proc.Quote(value)
 	}
+	if o.overwrite { // the old output may lie among the inputs
+		line += " --output=" + proc.Quote(o.output)
+	}
 	if len(o.inputs) > 0 {
 		line += " --"
 	}
@@ -73,9 +77,13 @@ func (o *options) replay(ctx context.Context, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	again.inputs = o.inputs
 	defer again.cache.close()
-	built, err := again.job(stdout, stderr)
+	files, err := cmdline.ListInputs(o.inputs, o.output, stdout, stderr)
+	if err != nil {
+		return err
+	}
+	again.inputs = o.inputs
+	built, err := again.jobOver(files, input.Remote{}, stdout, stderr)
 	if err != nil {
 		return err
 	}
