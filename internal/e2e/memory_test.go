@@ -121,6 +121,7 @@ func TestMemoryIsABoundForSixteenWorkers(t *testing.T) {
 	s.expectWithin("shuffle giants", memory, 3*longLine, "cat giants/*")
 	s.expectWithin("run -k1,1 -k1,1b -r @top=1 giants", memory, 3*longLine, "cat long")
 	s.expectWithin("join --semi giants long", memory, 6*longLine, "cat giants/*")
+	s.expectWithin("run -r @least=1 giants", memory, 6*longLine, "paste long long")
 	s.expectWithin("sort -f giants/*", memory, 6*longLine, "cat giants/*")
 }
 

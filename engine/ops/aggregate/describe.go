@@ -3,8 +3,10 @@ package aggregate
 // This file shows partial results to people.
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"linemill/engine/decimal"
 	"linemill/sortx"
@@ -31,7 +33,7 @@ func (a Reducer) Describe(sample spill.Sample) []byte {
 	for i, total := range g.totals.results {
 		if a.result(i).Function.hasValue() && total.values > 0 {
 			text = total.value.Append(append(text, ' '))
-		} else if total.text != "" {
+		} else if total.text != nil {
 			text = append(append(text, ' '), total.text...)
 		}
 	}
@@ -71,11 +73,10 @@ func appendTexts(text []byte, p partial) []byte {
 	}
 	var set textSet
 	set.add(p.value)
-	for i, packed := range set.texts {
-		if i > 0 {
-			text = append(text, ' ')
-		}
-		text = append(text, packed.text()...)
+	var values [][]byte
+	for _, packed := range set.texts {
+		values = append(values, packed.text())
 	}
-	return text
+	slices.SortFunc(values, bytes.Compare)
+	return append(text, bytes.Join(values, []byte{' '})...)
 }

@@ -113,17 +113,22 @@ func (g *group) spell(p partial) {
 	for normalised := p.group; len(normalised) > 0; {
 		var value []byte
 		value, normalised = sortx.CutText(normalised)
-		if len(value) > sortx.MaxTallied && !fields.HasQuotes() { // not worth a copy
-			g.out.Add(g.row)
-			g.out.Add(value)
-			g.row = g.row[:0]
-		} else {
-			g.row = fields.AppendValue(g.row, value)
-		}
+		g.appendText(value)
 		if len(normalised) > 0 {
 			g.row = append(g.row, fields.Separator)
 		}
 	}
+}
+
+// appendText writes a giant value straight out, after what the row has so far.
+func (g *group) appendText(value []byte) {
+	if fields := &g.aggregate.Keys.Dialect; len(value) <= sortx.MaxTallied || fields.HasQuotes() {
+		g.row = fields.AppendValue(g.row, value)
+		return
+	}
+	g.out.Add(g.row)
+	g.out.Add(value)
+	g.row = g.row[:0]
 }
 
 // add takes a partial that stands so many times.
@@ -179,7 +184,7 @@ func (g *group) appendResult(i int) {
 		g.row = strconv.AppendUint(g.row, sorted.distinct, 10)
 	case total.values == 0, f == Deviation && total.values == 1: // the result is missing too
 	case f.keepsText():
-		g.row = g.aggregate.Keys.Dialect.AppendValue(g.row, []byte(total.text))
+		g.appendText(total.text)
 	case f == Deviation:
 		g.appendNumber(decimal.Deviation(total.values, total.value, total.squares))
 	case f == Mean:

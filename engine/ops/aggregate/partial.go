@@ -12,9 +12,9 @@ package aggregate
 // the pair's value instead. A bare count has no value: its pair stands once for each row.
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
-	"strings"
 
 	"linemill/engine/decimal"
 	"linemill/sortx"
@@ -49,16 +49,16 @@ type total struct {
 	values  uint64 // how many were not missing; if the function does not count them, 1 stands for any
 	value   decimal.Number
 	squares decimal.Number // for Deviation
-	text    string         // for Least and Greatest
+	text    []byte         // for Least and Greatest; a total that is added to owns it
 }
 
 func (t *total) add(f Function, more *total) {
 	switch {
 	case more.values == 0:
 	case t.values == 0:
-		t.value, t.squares, t.text = more.value, more.squares, more.text
-	case f.keepsText() && f.prefers(strings.Compare(more.text, t.text)):
-		t.text = more.text
+		t.value, t.squares, t.text = more.value, more.squares, bytes.Clone(more.text)
+	case f.keepsText() && f.prefers(bytes.Compare(more.text, t.text)):
+		t.text = append(t.text[:0], more.text...)
 	case f == Deviation:
 		t.value, t.squares = t.value.Add(more.value), t.squares.Add(more.squares)
 	case f.hasValue():
@@ -77,6 +77,14 @@ func (t *totals) widen(results int) {
 	for len(t.results) < results {
 		t.results = append(t.results, total{})
 	}
+}
+
+// textSize returns the bytes of the results' texts. t may be nil.
+func (t *totals) textSize() (size int) {
+	for i := 0; t != nil && i < len(t.results); i++ {
+		size += len(t.results[i].text)
+	}
+	return size
 }
 
 func (t *totals) appendTo(dst []byte, a *Reducer) []byte {
@@ -109,7 +117,7 @@ func (t *totals) addEncoded(a *Reducer, encoded []byte) {
 		switch {
 		case more.values == 0:
 		case f.keepsText():
-			more.text = string(d.bytes(int(d.uvarint())))
+			more.text = d.bytes(int(d.uvarint()))
 		case f == Deviation:
 			more.value, more.squares = d.number(), d.number()
 		case f.hasValue():

@@ -111,7 +111,7 @@ func (t *aggregator) sendRow(row int) error {
 // totalOfRow returns a result's total for one row alone.
 func (t *aggregator) totalOfRow(r resultLayout, row int) total {
 	if r.function.keepsText() && !t.reader.IsMissing(t.picker.Value(r.column, row)) {
-		return total{values: 1, text: string(t.picker.Value(r.column, row))}
+		return total{values: 1, text: t.picker.Value(r.column, row)}
 	}
 	if !r.function.readsNumbers() || t.numbers[r.column][row].IsMissing() {
 		return total{}

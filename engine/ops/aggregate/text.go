@@ -27,12 +27,12 @@ func (s *shortText) keep(f Function, text []byte) {
 	}
 }
 
-func (s *shortText) text() string {
+func (s *shortText) text() []byte {
 	var padded [maxShortText + 1]byte
 	for i, word := range s {
 		binary.BigEndian.PutUint64(padded[8*i:], word)
 	}
-	return string(padded[:padded[maxShortText]])
+	return padded[:padded[maxShortText]]
 }
 
 // prefers is given how a text compares with the best so far.

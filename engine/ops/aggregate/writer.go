@@ -69,7 +69,7 @@ func (w *partialWriter) appendSpelled(dst []byte, k key) []byte {
 func (w *partialWriter) writeTotals(k key, totals *totals) error {
 	b, count := &w.totals, uint64(1)
 	start := len(b.Data)
-	if size := k.size(); size > blockSize { // growing step by step would leave copies of it behind
+	if size := k.size() + totals.textSize(); size > blockSize { // growing step by step would leave copies of it behind
 		b.Data = slices.Grow(b.Data, size+blockSize)
 	}
 	b.Data = append(w.appendNormalised(b.Data, k), totalsTag)

@@ -13,6 +13,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"linemill/engine"
@@ -125,6 +126,7 @@ func (m semiMapper) Map(ctx context.Context, a *engine.MapAttempt) error {
 		pairs.Reset()
 		bad := reader.each(b, func(i int, key []byte) error {
 			start := len(pairs.Data)
+			pairs.Data = slices.Grow(pairs.Data, len(key)+len(b.Record(i))+2*ops.PositionSize) // at once, or a giant would leave a copy behind
 			pairs.Data = append(sortx.AppendText(pairs.Data, key), tags[side])
 			groupEnd, keyEnd := len(pairs.Data)-1, len(pairs.Data)
 			if side == Left {
