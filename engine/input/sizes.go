@@ -113,7 +113,7 @@ func (c *splitter) planEnds(o *opened) (ends []int64) {
 		}
 	}
 	if from < size || len(ends) == 0 {
-		pieces := c.pieces(size - from)
+		pieces := c.pieces(size - from + o.skipped) // the shares are of sizes that include headers
 		for i := range pieces {
 			ends = append(ends, from+(size-from)/pieces*(i+1)+min((size-from)%pieces, i+1))
 		}

@@ -68,7 +68,7 @@ func (o *Options) checkTop(top *topLines, found header, l *layout) error {
 		}
 	}
 	// Some programs end each row with a separator, but not the header.
-	if o.Use == ByFields && found.names != nil && (d.Syntax == CSV || d.Syntax == Separated && d.IsTable) {
+	if (o.Use == ByFields || o.PrintsHeader) && found.names != nil && (d.Syntax == CSV || d.Syntax == Separated && d.IsTable) {
 		if row := top.firstRow(found.end, *d); row.extent <= len(found.names) {
 			l.surplus = max(len(row.values)-len(found.names), 0)
 		}
@@ -91,7 +91,7 @@ func (o *Options) newCheck(l *layout) record.Transform {
 		return nil
 	}
 	isNamed := slices.ContainsFunc(o.Columns, func(c *Columns) bool { return Names(c.Keys) != nil })
-	template := rowCheck{layout: l, checksWidth: o.Use == ByFields && (d.Syntax == CSV || isNamed || o.ReadsAllColumns)}
+	template := rowCheck{layout: l, checksWidth: o.Use == ByFields && (isNamed || o.ReadsAllColumns) || d.Syntax == CSV && (o.Use == ByFields || o.PrintsHeader)}
 	isOneLine := len(l.Header.Text) <= len(l.namesLine)+len("\r\r\n")
 	if o.mayBeCSV() && isOneLine && (d.Syntax == Separated || d.Syntax == Blanks && len(l.Header.Names) == 1) {
 		template.quotes = &quoteCheck{separator: cmp.Or(d.Separator, '\t'), width: len(l.Header.Names), readsFields: o.Use == ByFields}

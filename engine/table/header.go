@@ -59,9 +59,11 @@ func (o *Options) findHeader(top *topLines, kind input.Kind) (header, error) {
 	}
 	if o.names == nil && o.LikelyNames != nil && o.Header {
 		likely := *o
-		likely.names = o.LikelyNames
-		if found, err := likely.findHeader(top, kind); err == nil && likely.missingNames(line{values: found.names}) == 0 {
-			return found, nil
+		// The mapper may make some of the columns itself, so each name is tried alone too.
+		for _, likely.names = range slices.AppendSeq([][]string{o.LikelyNames}, slices.Chunk(o.LikelyNames, 1)) {
+			if found, err := likely.findHeader(top, kind); err == nil && likely.missingNames(line{values: found.names}) == 0 {
+				return found, nil
+			}
 		}
 	}
 	dialects, start := o.dialectsFor(kind), 0

@@ -238,13 +238,15 @@ func compareNames(line, names []string) StartKind {
 	}
 	known, cells := within(line, names)
 	kept, columns := within(names, line)
-	switch {
-	case known == 0:
-		return FirstRow
-	case known == cells, kept == columns:
+	if known > 0 && (known == cells || kept == columns) {
 		return GuessedHeader
 	}
-	return SuspectRow
+	// A mapper may have joined the header to a field of its own, with another separator.
+	pieces := strings.FieldsFunc(strings.Join(line, "\t"), func(r rune) bool { return strings.ContainsRune(UsualSeparators, r) })
+	if inPieces, _ := within(pieces, names); known+inPieces > 0 {
+		return SuspectRow
+	}
+	return FirstRow
 }
 
 // match resolves the job's columns in the first layout, and holds any later one to that.

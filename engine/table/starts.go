@@ -27,16 +27,13 @@ func (e *SuspectLineError) Error() string {
 
 // Starts gathers how the outputs of one run's map tasks start, in any order.
 type Starts struct {
-	output   *Output
-	headers  []numberedStart // that differ
-	rows     int             // outputs that start with a row
-	suspect  []byte
-	suspects int // rows that are the suspect
-}
-
-type numberedStart struct {
-	Start
-	task int // the first
+	output    *Output
+	first     Start // the header of the earliest task that has one
+	firstTask int
+	guessed   []byte // any header that is only a guess
+	rows      int    // outputs that start with a row
+	suspect   []byte
+	suspects  int // rows that are the suspect
 }
 
 // NewStarts returns an empty gathering.
@@ -56,40 +53,31 @@ func (s *Starts) Add(task int, start Start) error {
 		}
 		return nil
 	}
-	i := slices.IndexFunc(s.headers, func(known numberedStart) bool {
-		return bytes.Equal(known.Line, start.Line) || start.Names != nil && slices.Equal(known.Names, start.Names)
-	})
-	switch {
-	case i < 0 && len(s.headers) > 0 && s.output.writesHeader == Yes && !s.output.options.MatchesNames:
-		return &HeadersDifferError{[2][]byte{s.headers[0].Line, start.Line}}
-	case i < 0:
-		s.headers = append(s.headers, numberedStart{start, task})
-	case task < s.headers[i].task:
-		s.headers[i] = numberedStart{start, task}
+	isSame := bytes.Equal(s.first.Line, start.Line) || start.Names != nil && slices.Equal(s.first.Names, start.Names)
+	if s.first.Line != nil && !isSame && !s.output.options.MatchesNames {
+		return &HeadersDifferError{[2][]byte{s.first.Line, start.Line}}
+	}
+	if s.first.Line == nil || task < s.firstTask {
+		s.first, s.firstTask = start, task
+	}
+	if start.Kind == GuessedHeader {
+		s.guessed = start.Line
 	}
 	return nil
 }
 
-// Finish returns the different headers in input order, and the names in the first. It
-// refuses a guess that the other tasks do not bear out. The job's columns are resolved
-// afterwards, even if no task wrote anything.
+// Finish returns the first header in input order, and its names. It refuses a guess that the
+// other tasks do not bear out. The job's columns are resolved afterwards, even if no task
+// wrote anything.
 func (s *Starts) Finish() (header []byte, names []string, err error) {
 	s.output.ResolveAnyhow()
-	if s.suspects > 1 && s.suspects == s.rows && len(s.headers) == 0 {
+	if s.suspects > 1 && s.suspects == s.rows && s.first.Line == nil {
 		return nil, nil, &SuspectLineError{s.suspect}
 	}
-	slices.SortFunc(s.headers, func(a, b numberedStart) int { return a.task - b.task })
-	for i, start := range s.headers {
-		if start.Kind == GuessedHeader && s.rows > 0 {
-			return nil, nil, &HeadersDifferError{[2][]byte{start.Line}}
-		}
-		if i == 0 {
-			header, names = slices.Clip(start.Line), start.Names
-		} else {
-			header = append(header, start.Line...)
-		}
+	if s.guessed != nil && s.rows > 0 {
+		return nil, nil, &HeadersDifferError{[2][]byte{s.guessed}}
 	}
-	return header, names, nil
+	return s.first.Line, s.first.Names, nil
 }
 
 // ResolveAnyhow gives the job's columns some places, if no task has written a line to find them in.

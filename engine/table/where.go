@@ -65,13 +65,15 @@ func (w *Where) Add(spec string, named, decimalComma bool) (err error) {
 	allows, isKnown := comparisons[operator]
 	t := test{allows: allows, isOrdering: strings.ContainsAny(operator, "<>"), text: []byte(text)}
 	isSearch := strings.HasSuffix(operator, "~")
-	switch {
+	switch _, notANumber := decimal.Parse(t.text); {
 	case !isKnown || strings.ContainsAny(m[1][:1], "=!<>~"):
 		return errors.New(TestSyntax)
 	case text == "" && (t.isOrdering || isSearch):
 		return fmt.Errorf("%s needs a text; to test for a missing value, write %s= or %[2]s!=", operator, m[1])
 	case len(text) > 1 && !isSearch && text[0] == text[len(text)-1] && (text[0] == '"' || text[0] == '\''):
 		return fmt.Errorf("a text is written without quotes, as in %s%s%s; to find quotes, use ~", m[1], operator, text[1:len(text)-1])
+	case t.isOrdering && notANumber != nil && !errors.Is(notANumber, decimal.ErrNotANumber):
+		return fmt.Errorf("%.40q %w", text, notANumber)
 	case t.isOrdering && isDressedNumber(text, decimalComma):
 		return fmt.Errorf("%q would be compared as text: write a number with no thousands separator or unit, and with a point unless you add --decimal-comma", text)
 	case t.isOrdering && yearLast().MatchString(text):

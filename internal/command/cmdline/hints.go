@@ -227,14 +227,13 @@ func (h hinter) aboutNumber(text string) string {
 var usualMissing = strings.Fields(`na n/a #n/a <na> nan -nan null none nil missing unknown undefined inf -inf infinity -infinity - -- ? . \n`)
 
 func (h hinter) aboutWord(text string) string {
-	var remedies []string
-	if h.mayAdd("header") {
-		remedies = append(remedies, "if that is a column's name, set the header aside with --header")
+	switch text = strings.Trim(text, " \t"); {
+	case h.flags.Lookup("na") != nil && slices.Contains(usualMissing, strings.ToLower(text)):
+		return "if it stands for a missing value, add --na=" + proc.Quote(text)
+	case h.mayAdd("header"):
+		return "if that is a column's name, set the header aside with --header"
 	}
-	if h.flags.Lookup("na") != nil && slices.Contains(usualMissing, strings.ToLower(strings.Trim(text, " \t"))) {
-		remedies = append(remedies, "if it stands for a missing value, add --na="+proc.Quote(strings.Trim(text, " \t")))
-	}
-	return strings.Join(remedies, "; ")
+	return ""
 }
 
 func (h hinter) aboutValue(e *aggregate.ValueError) string {

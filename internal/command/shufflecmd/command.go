@@ -125,7 +125,7 @@ func (o *options) job(inputs []string, stdout, stderr io.Writer) (observe.Job, e
 	}
 
 	terminator := t.Format().Terminator()
-	job := engine.Job{Stages: []engine.Stage{shuffle.Stage(cmdline.Rows(t, where), o.seed, terminator)}, Format: t.Format(), Header: t.Top, Tuning: o.tuning}
+	job := engine.Job{Stages: []engine.Stage{shuffle.Stage(cmdline.RowsIf(false, t, where), o.seed, terminator)}, Format: t.Format(), Header: t.Top, Tuning: o.tuning}
 	if o.top >= 0 {
 		sample := ops.Values(terminator).Head(o.top)
 		job.First().Reducer, job.Memory = sample, cmp.Or(job.Memory, cmdline.MemoryForTop(o.top))
