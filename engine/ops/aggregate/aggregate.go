@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"linemill/engine"
 	"linemill/engine/ops"
@@ -200,10 +201,10 @@ func (a *Reducer) Header(columns []string) []byte {
 		case r.Column != nil && r.Column.IsDerived():
 			add(r.Name + "_" + r.Column.Name())
 		case r.Column != nil:
-			add(r.Name + "_" + nameOf(r.Column.Start.Field))
+			add(r.Name + "_" + strings.TrimSpace(nameOf(r.Column.Start.Field)))
 		default:
 			for _, column := range columns[min(a.lastKeyField(), len(columns)):] {
-				add(r.Name + "_" + column)
+				add(r.Name + "_" + strings.TrimSpace(column))
 			}
 		}
 	}
