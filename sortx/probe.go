@@ -37,16 +37,17 @@ type probeRing struct {
 // count counts records, for all of which the table has room.
 func (t *Tally) count(data []byte, spans []Span, states []uint32) {
 	var ring probeRing
-	// A probe may go on to the next slot, and a state may reach into the next cache line.
-	slotEnds := t.slotMemory.Bytes[8*min(t.stride+slotWords, 2*cacheLine/8)-1:]
+	// A probe may go on to the next slot, and a state may reach into further cache lines.
+	reach := min(8*(t.stride+slotWords), 3*cacheLine)
 	for next := 0; next < len(spans)+lag; next += stretch {
 		if end := min(next+stretch, len(spans)); next < end {
 			for i := t.hashShort(&ring, data, spans[:end], next); i < end; i = t.hashShort(&ring, data, spans[:end], i+1) {
 				t.hashAny(&ring, data[spans[i].Start:spans[i].End], i)
 			}
 			if offsets := ring.offsets[next%ringSize:][:end-next]; !t.isCached() {
-				prefetch(t.slotMemory.Bytes, offsets)
-				prefetch(slotEnds, offsets)
+				for at := 0; at < reach+cacheLine-8; at += cacheLine {
+					prefetch(t.slotMemory.Bytes[min(at, reach-8):], offsets)
+				}
 			}
 		}
 		if from := next - lag; from >= 0 {

@@ -73,17 +73,18 @@ func (w *Wide) Add(value Number) (fits bool) {
 func fitsWide(high int64) bool { return uint64(high+1<<wideHighBits) < 2<<wideHighBits }
 
 // AddEach adds each value to the wide number at its place in words. It stops at a value that is
-// missing or has another scale than its sum, and returns how many it took.
+// missing or does not fit, and returns how many it took.
 func AddEach(words []uint64, places []uint32, values []Number) int {
 	values = values[:len(places)]
 	for i, at := range places {
 		value, sum := &values[i], (*Wide)(words[at:int(at)+2])
 		low, carry := bits.Add64(sum[0], uint64(value.small), 0)
 		high := sum[1] + (uint64(value.small>>63)+carry)<<8
-		if int(byte(high))-1 != value.scale || value.big != nil || !fitsWide(int64(high)>>8) {
+		if int(byte(high))-1 == value.scale && value.big == nil && fitsWide(int64(high)>>8) {
+			sum[0], sum[1] = low, high
+		} else if value.IsMissing() || !sum.Add(*value) {
 			return i
 		}
-		sum[0], sum[1] = low, high
 	}
 	return len(places)
 }
