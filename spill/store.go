@@ -49,7 +49,7 @@ const (
 
 	// cachedBatch is the size of the first batches. After so many of them, each
 	// next one is that fraction of all before it.
-	cachedBatch     = 2 << 20
+	cachedBatch     = 4 << 20
 	mostRunsPerStep = 384
 	memoryPerRun    = 1 << 20
 )
