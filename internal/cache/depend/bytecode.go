@@ -61,7 +61,8 @@ func (f *Files) bytecodeState(path string) string {
 	if !f.outdated.get([2]stamp{compiled, source}, isRecent, func() bool { return mayBeOutdated(path, compiled, source) }) {
 		return ""
 	}
-	return "compiled " + f.content(path, compiled).digest
+	state, _ := f.state(path, compiled) // Python cannot use what cannot be read
+	return "compiled " + state
 }
 
 // mayBeOutdated reads the header that PEP 552 describes.

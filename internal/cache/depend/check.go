@@ -30,8 +30,8 @@ func (f *Files) current(d Dependency) string {
 	switch d.Kind {
 	case File:
 		s := stampOf(d.Path)
-		state, c := f.state(d.Path, s)
-		if errors.Is(c.err, fs.ErrPermission) {
+		state, err := f.state(d.Path, s)
+		if errors.Is(err, fs.ErrPermission) {
 			return s.status()
 		}
 		return state

@@ -3,15 +3,9 @@ package depend
 // This file reads the present state of files.
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"debug/elf"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,7 +21,8 @@ type Files struct {
 	// TempDirs are where a task may make files of its own, with no links in them.
 	TempDirs []string
 
-	contents memo[stamp, content]
+	digests  memo[stamp, reading[string]]
+	findings memo[stamp, reading[findings]]
 	listings memo[stamp, string]
 	outdated memo[[2]stamp, bool] // by bytecode and source
 }
@@ -122,81 +117,6 @@ func (s stamp) status() string {
 		return fmt.Sprintf("%o of %d bytes at %d", s.mode, s.size, s.modified)
 	}
 	return fmt.Sprintf("%o", s.mode)
-}
-
-// state returns the state of a [File] dependency.
-func (f *Files) state(path string, s stamp) (string, content) {
-	if !s.is(unix.S_IFREG) {
-		return s.status(), content{}
-	}
-	c := f.content(path, s)
-	return fmt.Sprintf("%o %s", s.mode, c.digest), c
-}
-
-// A content is what one reading of a file found.
-type content struct {
-	digest    string
-	variables []string // the volatile ones that it may name
-	hasHeader bool     // a #! line
-	caveat    string   // if it is a script: see caveatIn
-	err       error
-}
-
-func (f *Files) content(path string, s stamp) content {
-	c := f.contents.get(s, s.isRecent(), func() content { return readContent(path, s) })
-	if c.err != nil {
-		f.contents.Delete(s)
-	}
-	return c
-}
-
-var errChanged = errors.New("it changed while it was read")
-
-func readContent(path string, s stamp) (c content) {
-	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0) // it may have become a named pipe
-	if err != nil {
-		return content{err: err}
-	}
-	defer file.Close()
-	head := make([]byte, min(s.size+1, longestScript))
-	n, err := io.ReadFull(file, head)
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return content{err: err}
-	}
-	head = head[:n]
-	isOwn, isText := !isInstalled(path), bytes.IndexByte(head, 0) < 0
-	c.hasHeader = bytes.HasPrefix(head, []byte("#!"))
-	if isOwn && (c.hasHeader || mayBeScript(path, isText)) {
-		c.caveat = caveatIn(head)
-	}
-
-	// To search for all volatile names is slow, so past its head a data file is searched only for the
-	// task variables. So is a system binary, which names many that it only passes on, as sh does OLDPWD.
-	finder := &Finder{searchesAll: isOwn || isText}
-	sum := sha256.New()
-	all := io.MultiWriter(sum, finder)
-	_, _ = all.Write(head) // neither fails
-	finder.searchesAll = c.hasHeader || hasScriptSuffix(path) || isOwn && bytes.HasPrefix(head, []byte(elf.ELFMAG))
-	if err == nil {
-		if _, err := io.CopyBuffer(all, io.LimitReader(file, s.size), head); err != nil {
-			return content{err: err}
-		}
-	}
-	c.digest, c.variables = hex.EncodeToString(sum.Sum(nil)), finder.Names()
-	if isPacked(file, s.size) {
-		c.variables = volatile
-	}
-	if stampOfTarget(path) != s {
-		return content{err: errChanged}
-	}
-	return c
-}
-
-// isInstalled reports whether a file belongs to the system or to a package, and not to the user.
-func isInstalled(path string) bool {
-	isSystems := slices.ContainsFunc([]string{"/bin", "/sbin", "/lib", "/lib64", "/etc", "/nix/store", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"},
-		func(dir string) bool { return isWithin(path, dir) })
-	return isSystems || isPythonLibrary(path) || strings.Contains(path, "/node_modules/")
 }
 
 // MayHaveChanged reports whether the file at path could have been written since the given time.

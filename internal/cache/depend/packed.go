@@ -18,7 +18,7 @@ var compressedStarts = []string{
 func isPacked(file io.ReaderAt, size int64) bool {
 	read := func(offset, length int64) []byte {
 		data := make([]byte, min(length, size))
-		n, _ := file.ReadAt(data, max(offset, 0)) // the whole file has just been read
+		n, _ := file.ReadAt(data, max(offset, 0)) // what cannot be read has no digest, and is refused for that
 		return data[:n]
 	}
 	head := read(0, longestScript)

@@ -43,8 +43,8 @@ const maxRemembered = 20_000
 type sighting struct {
 	stamp  stamp
 	latest stamp // differs only in a directory's times
-	// digest is taken when the file is opened, if the stamp is too recent to show a later write.
-	digest          string
+	// state is taken when the file is opened, if the stamp is too recent to show a later write.
+	state           string
 	isOpened, isRun bool
 	// isScratch says that the task made the file in a temporary directory. Such a
 	// file and all below it are the task's own.
@@ -137,7 +137,7 @@ func (r *Recorder) access(a watch.Access) {
 	isMissing := seen.stamp.missing != 0
 	if a.Op != watch.Look && !seen.isOpened && seen.stamp.is(unix.S_IFREG) {
 		if seen.isOpened = true; seen.stamp.isRecent() {
-			seen.digest = r.files.content(path, seen.stamp).digest
+			seen.state, _ = r.files.state(path, seen.stamp) // finishFile meets the error again
 		}
 	}
 	switch {
@@ -193,11 +193,11 @@ func (r *Recorder) Finish() (set Set, unfit error) {
 	caveat := sayCaveat("the command", caveatIn([]byte(r.command)))
 	for _, path := range slices.Sorted(maps.Keys(r.seen)) {
 		if seen := r.seen[path]; r.unfit == nil && !seen.mayRemain {
-			d, c := r.finishFile(path, seen)
+			d, found := r.finishFile(path, seen)
 			set = append(set, d)
-			r.addVariables(c.variables)
-			if c.hasHeader || filepath.Ext(path) != "" || strings.Contains(r.command, filepath.Base(path)) { // else it is data
-				caveat = cmp.Or(caveat, sayCaveat(r.files.show(path), c.caveat))
+			r.addVariables(found.variables)
+			if found.hasHeader || filepath.Ext(path) != "" || strings.Contains(r.command, filepath.Base(path)) { // else it is data
+				caveat = cmp.Or(caveat, sayCaveat(r.files.show(path), found.caveat))
 			}
 		}
 	}
@@ -226,26 +226,27 @@ func (r *Recorder) Finish() (set Set, unfit error) {
 	return set, nil
 }
 
-func (r *Recorder) finishFile(path string, seen *sighting) (Dependency, content) {
+func (r *Recorder) finishFile(path string, seen *sighting) (Dependency, findings) {
 	now := stampOf(path)
 	if !seen.stamp.matches(now) {
 		if seen.isScratch {
 			r.refuse("a task wrote %s", r.files.show(path))
 		}
 		r.refuseChanged(path)
-		return Dependency{}, content{}
+		return Dependency{}, findings{}
 	}
 	if now.is(unix.S_IFREG) && !seen.isOpened {
-		return Dependency{Status, path, now.status()}, content{}
+		return Dependency{Status, path, now.status()}, findings{}
 	}
-	state, c := r.files.state(path, now)
-	switch {
-	case errors.Is(c.err, errChanged), seen.digest != "" && seen.digest != c.digest:
+	found, searchErr := r.files.search(path, now)
+	state, err := r.files.state(path, now) // last, so that it shows a write during the search
+	switch err = cmp.Or(searchErr, err); {
+	case errors.Is(err, errChanged), seen.state != "" && seen.state != state:
 		r.refuseChanged(path)
-	case errors.Is(c.err, fs.ErrPermission) && !seen.isRun: // so the task could only ask about it
+	case errors.Is(err, fs.ErrPermission) && !seen.isRun: // so the task could only ask about it
 		state = now.status()
-	case c.err != nil:
+	case err != nil:
 		r.refuse("%s, which a task used, cannot be read", r.files.show(path))
 	}
-	return Dependency{File, path, state}, c
+	return Dependency{File, path, state}, found
 }
