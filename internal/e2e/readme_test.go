@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -11,6 +12,9 @@ import (
 
 // TestReadme runs the README's first command, with this binary for `go run .`. TestManual runs the others.
 func TestReadme(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip(err)
+	}
 	s := newSandbox(t)
 	readme, err := os.ReadFile("README.md")
 	if err != nil {
