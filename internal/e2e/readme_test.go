@@ -23,7 +23,7 @@ func TestReadme(t *testing.T) {
 	if err := os.CopyFS(s.dir+"/examples/wordcount", os.DirFS("examples/wordcount")); err != nil {
 		t.Fatal(err)
 	}
-	s.expect("linemill "+string(regexp.MustCompile("(?m)^go run . (.*)").FindSubmatch(readme)[1]), "river\t1\n")
+	s.expect("linemill "+string(regexp.MustCompile("(?m)^go run . (.*)").FindSubmatch(readme)[1]), "river\t2\nstone\t2\nthe\t7\n")
 }
 
 // TestTheWordCountExampleIsShuffled keeps the example's words from all hashing to one partition.
