@@ -38,7 +38,7 @@ func (r *keyReader) each(b *sortx.Block, visit func(i int, key []byte) error) (e
 		}
 		return err
 	}
-	// One plain column is its own key.
+	// One plain column is its own key. Through [table.Picker.Each] and ofPicked, a semi-join takes a tenth longer or more.
 	isCell := len(r.picker.Cells) == 1 && r.form == sortx.Plain && r.columns.Dialect.Syntax != table.Blanks
 	r.picker.Begin(b)
 	for from := 0; from < len(b.Spans) && err == nil; {
