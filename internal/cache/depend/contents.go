@@ -58,10 +58,7 @@ func readOnce[V any](known *memo[stamp, reading[V]], path string, s stamp, read 
 		if err == nil && stampOfTarget(path) != s {
 			err = errChanged
 		}
-		if err != nil {
-			return reading[V]{err: err}
-		}
-		return reading[V]{value: value}
+		return reading[V]{value, err}
 	})
 	if r.err != nil {
 		known.Delete(s)
@@ -94,7 +91,7 @@ func searchFile(file *os.File, size int64) (found findings, err error) {
 	if isOwn && (found.hasHeader || mayBeScript(path, isText)) {
 		found.caveat = caveatIn(head)
 	}
-	if isPacked(file, size) {
+	if isPacked(file, size, head) {
 		found.variables = volatile
 		return found, nil
 	}

@@ -15,13 +15,7 @@ var compressedStarts = []string{
 }
 
 // isPacked reports whether a file is compressed, an archive, or a program that carries one.
-func isPacked(file io.ReaderAt, size int64) bool {
-	read := func(offset, length int64) []byte {
-		data := make([]byte, min(length, size))
-		n, _ := file.ReadAt(data, max(offset, 0)) // what cannot be read has no digest, and is refused for that
-		return data[:n]
-	}
-	head := read(0, longestScript)
+func isPacked(file io.ReaderAt, size int64, head []byte) bool {
 	if slices.ContainsFunc(compressedStarts, func(start string) bool { return bytes.HasPrefix(head, []byte(start)) }) {
 		return true
 	}
@@ -31,7 +25,9 @@ func isPacked(file io.ReaderAt, size int64) bool {
 	// A zip file, such as a jar, is known by its end, since a script may stand before it.
 	// A script that ends in binary data is a self-extracting archive.
 	const longestZipEnd = 22 + 1<<16
-	tail := read(size-longestZipEnd, longestZipEnd)
+	tail := make([]byte, min(size, longestZipEnd))
+	n, _ := file.ReadAt(tail, size-int64(len(tail))) // what cannot be read has no digest, and is refused for that
+	tail = tail[:n]
 	return bytes.Contains(tail, []byte("PK\x05\x06")) || bytes.HasPrefix(head, []byte("#!")) && bytes.IndexByte(tail, 0) >= 0
 }
 
